@@ -1,0 +1,1 @@
+"""A regression lab in the terminal."""

@@ -1,0 +1,1 @@
+"""The engine: tables, formulas, models and validation, in NumPy and the standard library alone."""

@@ -1,0 +1,110 @@
+"""A table of named columns, each numeric, categorical, text or date."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuilab.engine.arrays import Floats, Indices, Mask
+from tuilab.engine.errors import TuilabError, nearest
+
+Kind = Literal["numeric", "categorical", "text", "date"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column.
+
+    Numbers and dates (seconds since 1970, UTC) are finite float64, with NaN for a gap. Categories and text
+    are integer codes into `levels`, with -1 for a gap. An `identifier` labels rows and is no feature.
+    """
+
+    name: str
+    kind: Kind
+    values: NDArray[Any]
+    levels: tuple[str, ...] = ()
+    identifier: bool = False
+    about: str = ""
+
+    @property
+    def coded(self) -> bool:
+        return self.kind in ("categorical", "text")
+
+    @property
+    def gaps(self) -> Mask:
+        return self.values < 0 if self.coded else np.isnan(self.values)
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.count_nonzero(self.gaps))
+
+    @cached_property
+    def counts(self) -> Indices:
+        """How many rows have each level."""
+        return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:]
+
+    def take(self, rows: Indices) -> "Column":
+        return Column(self.name, self.kind, self.values[rows], self.levels, self.identifier, self.about)
+
+    def as_categories(self) -> "Column":
+        """The column with each distinct number as a level, in numeric order."""
+        if self.coded:
+            return self
+        present = ~self.gaps
+        distinct, codes = np.unique(self.values[present], return_inverse=True)
+        values = np.full(len(present), -1)
+        values[present] = codes
+        levels = tuple(repr(number).removesuffix(".0") for number in (distinct + 0.0).tolist())
+        return replace(self, kind="categorical", values=values, levels=levels)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Columns of equal length with distinct names, and what is known about them.
+
+    `notices` tell what reading decided. `target`, `formula` and `family` are the data's own suggestion
+    for a first fit, where it has one. `weights` are row weights that came with the file.
+    """
+
+    columns: tuple[Column, ...]
+    name: str = "data"
+    notices: tuple[str, ...] = ()
+    weights: Floats | None = None
+    about: str = ""
+    credit: str = ""
+    target: str = ""
+    formula: str = ""
+    family: str = "auto"
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {len(self):,} rows of {', '.join(self.names)}>"
+
+    def __getitem__(self, name: str) -> Column:
+        """The column of that name; another letter case will do if only one column matches."""
+        if column := self._by_name.get(name):
+            return column
+        alike = [column for column in self.columns if column.name.casefold() == name.casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        raise TuilabError(f"There is no column {name} in {self.name}. {nearest(name, self.names)}")
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._by_name)
+
+    def select(self, names: Iterable[str]) -> Self:
+        return replace(self, columns=tuple(self[name] for name in names))
+
+    def take(self, rows: Indices) -> Self:
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, columns=tuple(column.take(rows) for column in self.columns), weights=weights)
