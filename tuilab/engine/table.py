@@ -65,13 +65,15 @@ class Column:
 class Table:
     """Columns of equal length with distinct names, and what is known about them.
 
-    `notices` tell what reading decided. `target`, `formula` and `family` are the data's own suggestion
-    for a first fit, where it has one. `weights` are row weights that came with the file.
+    `reading` pairs each reading setting with the value chosen, and `notices` tell what the user should know
+    of that. `target`, `formula` and `family` are the data's own suggestion for a first fit, where it has
+    one. `weights` are row weights that came with the file.
     """
 
     columns: tuple[Column, ...]
     name: str = "data"
     notices: tuple[str, ...] = ()
+    reading: tuple[tuple[str, str], ...] = ()
     weights: Floats | None = None
     about: str = ""
     credit: str = ""
