@@ -1,0 +1,45 @@
+"""The data sets that come with the package, as datasets/catalogue.toml describes them."""
+
+import tomllib
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuilab.engine.table import Column, Table
+
+
+def folder() -> Path:
+    """datasets/ is inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    return package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
+
+
+@cache
+def descriptions() -> dict[str, dict[str, Any]]:
+    return tomllib.loads((folder() / "catalogue.toml").read_text(encoding="utf-8"))
+
+
+def described(table: Table, name: str) -> Table:
+    """The table read from a bundled file, with all that the catalogue says about it."""
+    entry = descriptions()[name]
+    orders = entry.get("levels", {})
+    columns = (_ordered(c, orders[c.name]) if c.name in orders else c for c in table.columns)
+    return Table(
+        tuple(replace(column, about=entry["columns"][column.name]) for column in columns),
+        name=name,
+        notices=tuple(entry.get("notices", ())),
+        about=entry["about"],
+        credit=entry["credit"],
+        target=entry["target"],
+        formula=entry["formula"],
+        family=entry.get("family", "auto"),
+    )
+
+
+def _ordered(column: Column, levels: list[str]) -> Column:
+    column = column.as_categories()
+    recoded = np.array([*map(levels.index, column.levels), -1])
+    return replace(column, values=recoded[column.values], levels=tuple(levels))
