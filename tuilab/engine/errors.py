@@ -2,9 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
+from tuilab.engine.text import literal
+
 
 class TuilabError(ValueError):
-    """A mistake in the data, formula or settings. The message names the cause and the next step."""
+    """A mistake in the data, formula or settings. The message names the cause and the next step.
+
+    Each argument is one line of it.
+    """
+
+    def __str__(self) -> str:
+        return "\n".join(map(literal, self.args))
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from tuilab.engine.errors import TuilabError, listed
 
@@ -58,9 +58,7 @@ class Setting:
             "below": self.below,
             "at most": self.at_most,
         }
-        limits = " and ".join(
-            f"{word} {bound:,.12g}" for word, bound in bounds.items() if math.isfinite(bound)
-        )
+        limits = " and ".join(f"{word} {bound:,.12g}" for word, bound in bounds.items() if math.isfinite(bound))
         noun = {int: "a whole number", float: "a number", str: "text"}[self.type]
         phrase = f"{noun} {'of ' if limits.startswith('at') else ''}{limits}".strip()
         return f"{phrase}, or {listed(self.words, last='or')}" if self.words else phrase
@@ -100,10 +98,13 @@ def setting(default: Value, help: str, type: type[Value] | None = None, **detail
     return field(default=default, metadata={"setting": Setting(default, help, type, **details)})
 
 
-@cache
-def declared(owner: type["Settings"]) -> dict[str, Setting]:
+def _declared(owner: type["Settings"]) -> dict[str, Setting]:
     """The settings of a class by name, in the order of declaration."""
     return {f.name: replace(f.metadata["setting"], name=f.name) for f in fields(owner) if f.metadata}
+
+
+# mypy does not see that a dataclass type is hashable.
+declared = cast(Callable[[type["Settings"]], dict[str, Setting]], cache(_declared))
 
 
 @dataclass(frozen=True)

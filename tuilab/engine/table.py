@@ -34,6 +34,12 @@ class Column:
         return self.kind in ("categorical", "text")
 
     @property
+    def numbers(self) -> Floats:
+        if self.coded:
+            raise TuilabError(f"The column {self.name} must hold numbers, but it holds text.")
+        return self.values
+
+    @property
     def gaps(self) -> Mask:
         return self.values < 0 if self.coded else np.isnan(self.values)
 

@@ -1,0 +1,52 @@
+"""What cross-validation found."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from tuilab.engine.errors import listed
+from tuilab.engine.fits import Fit
+from tuilab.engine.fitted import Fitted
+from tuilab.engine.metrics import HeldOutScores, Scores
+from tuilab.engine.preparation import Problem
+from tuilab.engine.validation import Folds
+
+
+class Crossed(NamedTuple):
+    """`fits` has each fold that was fitted, by number."""
+
+    folds: Folds
+    scores: HeldOutScores
+    fits: dict[int, tuple[Fitted, Fit]]
+    notices: tuple[str, ...]
+
+    def baseline(self, problem: Problem) -> Scores:
+        """The scores of predicting the mean of each fold's training rows."""
+        folds, everything = self.folds, problem.scores(np.empty(0))
+        weights = np.ones(len(folds.labels)) if everything.weights is None else everything.weights
+        overall = np.average(everything.actual, weights=weights)
+        excess = np.bincount(folds.labels, weights * (everything.actual - overall))
+        held = np.bincount(folds.labels, weights)
+        means = overall + (excess.sum() - excess) / (held.sum() - held)
+        rows = folds.order[: folds.bounds[folds.count]]
+        return problem.scores(means[folds.labels[rows]], rows)
+
+    def all_notices(self, fitted: Fitted, final: Fit) -> list[str]:
+        """Those of the folds' making, and of trouble in a fold that the fit to all rows did not have."""
+        endings = Counter(
+            "met separation" if fit.ending.separated else f"ended {fit.ending.reason}"
+            for _, fit in self.fits.values()
+            if fit.ending.reason in ("out of steps", "stalled") and fit.ending.reason != final.ending.reason
+        )
+        notices = [
+            f"{times:,} of {self.folds.count:,} folds {what}, which may have changed the held-out scores."
+            for what, times in endings.items()
+        ]
+        lost = {term: None for each, _ in self.fits.values() for term in each.dropped}
+        if terms := [term for term in lost if term not in fitted.dropped]:
+            notices.append(
+                f"Some folds could not estimate {listed(terms)} (constant or dependent on their training rows), "
+                "and used weight 0."
+            )
+        return [*self.folds.notices, *self.notices, *notices]

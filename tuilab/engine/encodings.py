@@ -1,0 +1,153 @@
+"""How one factor of a term becomes columns of numbers, given what was learned from the training rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import comb
+from typing import TypeAlias
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.formula.expressions import (
+    Call,
+    Expression,
+    centre_and_spread,
+    evaluate,
+    learn,
+    written,
+    written_as_factor,
+)
+from tuilab.engine.table import Column, Table
+
+Numbers = Mapping[str, Floats]
+
+
+@dataclass(frozen=True)
+class Values:
+    """One column: the value of an expression."""
+
+    expression: Expression
+    labels: tuple[str, ...]
+
+    def columns(self, table: Table, numbers: Numbers) -> list[Floats]:
+        return [evaluate(self.expression, numbers)]
+
+
+@dataclass(frozen=True)
+class Indicators:
+    """A 0/1 column for each level from `first` on. An unseen level is read as the commonest."""
+
+    name: str
+    levels: tuple[str, ...]
+    commonest: int
+    first: int
+
+    @classmethod
+    def learned(cls, column: Column, with_baseline: bool) -> "Indicators":
+        column = column.as_categories()
+        seen = np.flatnonzero(column.counts)
+        commonest = int(column.counts[seen].argmax()) if len(seen) else 0
+        return cls(column.name, tuple(column.levels[code] for code in seen), commonest, int(with_baseline))
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(f"{self.name}={level}" for level in self.levels[self.first :])
+
+    def codes(self, table: Table) -> Indices:
+        """Each row's place in `levels`."""
+        column = table[self.name].as_categories()
+        place = {level: code for code, level in enumerate(self.levels)}
+        places = [place.get(level, self.commonest) for level in column.levels]
+        return np.array([*places, self.commonest])[column.values]
+
+    def columns(self, table: Table, numbers: Numbers) -> list[Floats]:
+        wanted = np.arange(self.first, len(self.levels))[:, None]
+        return list((self.codes(table) == wanted).astype(np.float64))
+
+
+@dataclass(frozen=True)
+class Powers:
+    """z, z^2, ... of z = (x - centre)/spread, which stay far from collinear where powers of x would not."""
+
+    expression: Expression
+    labels: tuple[str, ...]
+    centre: float
+    spread: float
+
+    @classmethod
+    def learned(cls, x: Expression, degree: int, numbers: Numbers, centred: bool) -> "Powers":
+        powers = [x, *(Call("^", (x, float(k))) for k in range(2, degree + 1))]
+        labels = tuple(x if isinstance(x, str) else written_as_factor(x) for x in powers)
+        expression = learn(x, numbers)
+        centre, spread = centre_and_spread(evaluate(expression, numbers))
+        return cls(expression, labels, centre if centred else 0.0, spread)
+
+    def columns(self, table: Table, numbers: Numbers) -> list[Floats]:
+        powers = [(evaluate(self.expression, numbers) - self.centre) / self.spread]
+        for _ in self.labels[1:]:
+            powers.append(powers[-1] * powers[0])
+        return powers
+
+    def expansion(self) -> Floats:
+        """E, in extended precision, with z^k = sum_j E[j, k] x^j for j and k from 0 to the degree."""
+        orders = range(len(self.labels) + 1)
+        shift, spread = np.longdouble(-self.centre), np.longdouble(self.spread)
+        with np.errstate(all="ignore"):
+            rows = [[comb(k, j) * shift ** max(k - j, 0) / spread**k for k in orders] for j in orders]
+        return np.array(rows)
+
+
+@dataclass(frozen=True)
+class Spline:
+    """A natural cubic spline with knots at quantiles, spanning the same curves as R's ns(x, df).
+
+    Column j is the spline that is 1 at knot j and 0 at the others, so a coefficient is the curve's height
+    at that knot above its height at the first.
+    """
+
+    expression: Expression
+    labels: tuple[str, ...]
+    knots: tuple[float, ...]
+
+    @classmethod
+    def learned(cls, x: Expression, size: int, numbers: Numbers) -> "Spline":
+        expression = learn(x, numbers)
+        values = evaluate(expression, numbers)
+        defined = values[np.isfinite(values)]
+        knots = np.unique(np.quantile(defined if len(defined) else [0.0], np.linspace(0, 1, size + 1)))
+        labels = tuple(f"spline({written(x)}, {size}){j}" for j in range(1, len(knots)))
+        return cls(expression, labels, tuple(knots.tolist()))
+
+    def columns(self, table: Table, numbers: Numbers) -> list[Floats]:
+        if not self.labels:
+            return []
+        knots = np.array(self.knots)
+        gaps = np.diff(knots)
+        # Second derivatives at the knots, one column a basis curve, from the tridiagonal continuity equations.
+        heights = np.eye(len(knots))
+        bends = np.zeros_like(heights)
+        bands = np.diag(2 * (gaps[:-1] + gaps[1:]))
+        inner = np.arange(len(bands) - 1)
+        bands[inner, inner + 1] = bands[inner + 1, inner] = gaps[1:-1]
+        bends[1:-1] = np.linalg.solve(bands, 6 * np.diff(np.diff(heights, axis=0) / gaps[:, None], axis=0))
+        x = evaluate(self.expression, numbers)
+        piece = np.clip(np.searchsorted(knots, x) - 1, 0, len(gaps) - 1)
+        after = (x - knots[piece]) / gaps[piece]
+        before = 1 - after
+        curve_before, curve_after = (_cubic(t) * gaps[piece] ** 2 / 6 for t in (before, after))
+        return [
+            before * height[piece]
+            + after * height[piece + 1]
+            + curve_before * bend[piece]
+            + curve_after * bend[piece + 1]
+            for height, bend in zip(heights.T[1:], bends.T[1:], strict=True)
+        ]
+
+
+def _cubic(t: Floats) -> Floats:
+    """t^3 - t on [0, 1], continued beyond by its tangent, which makes the spline straight past the end knots."""
+    inside = np.clip(t, 0, 1)
+    return inside**3 - inside + (3 * inside**2 - 1) * (t - inside)
+
+
+Encoding: TypeAlias = Values | Indicators | Powers | Spline

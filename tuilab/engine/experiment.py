@@ -1,0 +1,114 @@
+"""The experiment: one frozen value that the lab, flags, TOML files and Python all build."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Self
+
+from tuilab.engine.errors import TuilabError, listed, nearest
+from tuilab.engine.models import MODELS, Linear, Model
+from tuilab.engine.settings import Setting, Settings, Value, declared, setting
+from tuilab.engine.source import Source
+from tuilab.engine.validation import VALIDATIONS, KFold, LeaveOneOut, Validation
+
+MODEL = Setting("linear", "The kind of model.", None, words=tuple(MODELS), name="model")
+# As a flag or key, cv also names the schemes that have no setting of their own.
+CV_WORDS: dict[str, type[Validation] | None] = {"loo": LeaveOneOut, "none": None}
+CV = Setting(
+    "auto",
+    "How many folds, loo to leave one out, or none. Auto is 10, or fewer when rows are few.",
+    int,
+    words=("auto", *CV_WORDS),
+    at_least=2,
+    name="cv",
+)
+
+
+@dataclass(frozen=True)
+class Experiment(Settings):
+    """Everything that decides a result. `data` is None for a table handed over from Python."""
+
+    data: Source | None
+    formula: str
+    model: Model = field(default_factory=Linear)
+    validation: Validation | None = None
+    _: KW_ONLY
+    missing: str = setting(
+        "drop",
+        "Drop rows with gaps, or impute the training rows' mean or commonest level.",
+        words=("drop", "impute"),
+    )
+    undefined: str = setting(
+        "refuse",
+        "Refuse a term that is undefined on some rows, or make it zero there.",
+        words=("refuse", "zero"),
+    )
+    weights: str = setting("", "A column of row weights.", str, names_column=True)
+    seed: int = setting(0, "The seed of the folds and of the solver.", int, at_least=0, below=2**32)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.formula, str):
+            raise TuilabError(f'The formula must be text such as "y ~ x", not {self.formula!r}.')
+        if not isinstance(self.model, Model):
+            raise TuilabError(f"The model must be a value such as Linear(), not {self.model!r}.")
+        if not isinstance(self.validation, Validation | None):
+            raise TuilabError(f"The validation must be a value such as KFold(10), not {self.validation!r}.")
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """The experiment for flat keys, as in a TOML file: `data`, `formula`, `model` and any setting."""
+        left = {name.replace("-", "_"): value for name, value in settings.items()}
+        if not isinstance(data := left.pop("data", None), str):
+            raise TuilabError('The experiment needs its data, as in: data = "autompg"')
+        source = Source.taking(left, name=data)
+        model = MODELS[str(MODEL.parse(left.pop("model", MODEL.default)))].taking(left)
+        validation = _validation(left)
+        formula = left.pop("formula", "")
+        experiment = cls.taking(left, data=source, formula=formula, model=model, validation=validation)
+        for name in left:
+            if name not in (known := all_settings()):
+                raise TuilabError(f"There is no setting {name}. {nearest(name, [*known, 'data', 'formula'])}")
+            owners = [owner.name for owner in MODELS.values() if name in declared(owner)]
+            kind = f"model {model.name}; it is for {listed(owners)}" if owners else "this validation"
+            raise TuilabError(f"{known[name].label.capitalize()} is not a setting of {kind}.")
+        return experiment
+
+    @property
+    def reserved_columns(self) -> list[str]:
+        """The columns that settings name, which have a job other than being a term."""
+        return [
+            str(value)
+            for owner in (self, self.validation)
+            if owner
+            for name, value in owner.changed().items()
+            if declared(type(owner))[name].names_column
+        ]
+
+
+def setting_groups() -> dict[str, dict[str, Setting]]:
+    """Every flat key but `data` and `formula`, under the heading it has in help."""
+    models = {name: each for model in MODELS.values() for name, each in declared(model).items()}
+    validations = {name: each for scheme in VALIDATIONS.values() for name, each in declared(scheme).items()}
+    return {
+        "model": {"model": MODEL, **models},
+        "validation": {**validations, "cv": CV},
+        "rows": declared(Experiment),
+        "data": declared(Source),
+    }
+
+
+def all_settings() -> dict[str, Setting]:
+    return {name: each for group in setting_groups().values() for name, each in group.items()}
+
+
+def _validation(left: dict[str, Value]) -> Validation | None:
+    """The scheme is told by its first setting, and is k-fold if none is given."""
+    by_key = {next(iter(declared(scheme))): scheme for scheme in VALIDATIONS.values() if declared(scheme)}
+    given = [key for key in by_key if key in left]
+    if len(given) > 1:
+        raise TuilabError(f"Choose one way to validate, not both {given[0]} and {given[1].replace('_', ' ')}.")
+    if "cv" in left and (word := CV.parse(left["cv"])) in CV_WORDS:
+        del left["cv"]
+        scheme = CV_WORDS[str(word)]
+        return scheme() if scheme else None
+    return (by_key[given[0]] if given else KFold).taking(left)

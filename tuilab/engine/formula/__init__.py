@@ -1,0 +1,1 @@
+"""The formula language: text to terms, with no code evaluated."""

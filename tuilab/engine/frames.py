@@ -1,0 +1,70 @@
+"""Tables made from Python values: a dict of arrays or lists, or a pandas or polars frame."""
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from tuilab.engine.errors import TuilabError, listed
+from tuilab.engine.roles import with_role
+from tuilab.engine.table import Column, Table
+
+
+def as_table(data: Any) -> Table:
+    """`data` as a Table. Arrays of float64 are shared, not copied."""
+    if isinstance(data, Table):
+        return data
+    names = data.keys() if hasattr(data, "keys") else getattr(data, "columns", None)
+    if names is None:
+        raise TuilabError(
+            f"The data must be a table, a dict of arrays or a data frame, not {type(data).__name__}. "
+            "To read a file or a bundled set, use tuilab.load."
+        )
+    if len(set(map(str, names))) < len(names):
+        raise TuilabError("Two columns of the data have the same name. Rename one.")
+    columns = tuple(with_role(_column(str(name), data[name])) for name in names)
+    lengths = {len(column.values): column.name for column in columns}
+    if len(lengths) > 1:
+        sizes = [f"{name} has {length:,}" for length, name in lengths.items()]
+        raise TuilabError(f"The columns must have the same number of rows, but {listed(sizes)}.")
+    if not any(lengths):
+        raise TuilabError("The data has no rows.")
+    return Table(columns)
+
+
+def _column(name: str, given: Any) -> Column:
+    if isinstance(given, np.ndarray) and hasattr(given, "mask"):
+        given = given.tolist()
+    # A list that mixes words with NaN would otherwise turn the NaN into a word.
+    values = np.array(given, dtype=object) if isinstance(given, list | tuple) else np.asarray(given)
+    if values.ndim != 1:
+        raise TuilabError(f"The column {name} must be one-dimensional, but its shape is {values.shape}.")
+    declared = getattr(getattr(given, "dtype", None), "categories", None)
+    if declared is None and values.dtype.kind in "fiub":
+        return Column(name, "numeric", _finite(values))
+    if values.dtype.kind in "Mm":
+        origin = np.datetime64(0, "s") if values.dtype.kind == "M" else np.timedelta64(0, "s")
+        seconds = (values - origin) / np.timedelta64(1, "s")
+        return Column(name, "date" if values.dtype.kind == "M" else "numeric", seconds)
+    cells = values.tolist()
+    present = [cell for cell in dict.fromkeys(cells) if not _is_gap(cell)]
+    if declared is None and all(isinstance(cell, Real | np.bool_) for cell in present):
+        numbers = {cell: float(cell) for cell in present}
+        return Column(name, "numeric", _finite(np.array([numbers.get(cell, math.nan) for cell in cells])))
+    levels = list(declared) if declared is not None else sorted(present, key=str)
+    labels = {label: code for code, label in enumerate(dict.fromkeys(map(str, levels)))}
+    codes = {level: labels[str(level)] for level in levels}
+    return Column(name, "categorical", np.array([codes.get(cell, -1) for cell in cells], int), tuple(labels))
+
+
+def _finite(values: Any) -> Any:
+    """As float64, with infinities as gaps."""
+    values = values.astype(np.float64, copy=False)
+    infinite = np.isinf(values)
+    return np.where(infinite, np.nan, values) if np.count_nonzero(infinite) else values
+
+
+def _is_gap(cell: Any) -> bool:
+    # pandas' NA refuses to be compared, and NaN and NaT differ from themselves.
+    return cell is None or type(cell).__name__ == "NAType" or cell != cell

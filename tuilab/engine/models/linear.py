@@ -1,0 +1,118 @@
+"""Least squares and generalised linear models."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats
+from tuilab.engine.errors import TuilabError, counted
+from tuilab.engine.families import DISTRIBUTIONS, LINKS, Family
+from tuilab.engine.fits import Diverged, Ending, Fit, Training, drained
+from tuilab.engine.models.base import Model, Review, Task
+from tuilab.engine.models.linear_review import review_linear
+from tuilab.engine.sample import Sample
+from tuilab.engine.settings import setting
+from tuilab.engine.solvers import irls
+from tuilab.engine.solvers.descent import GRADIENT_SOLVERS, Descent, descend
+from tuilab.engine.solvers.exact import least_squares, leverages
+from tuilab.engine.solvers.stopping import DESCENDS, Stopping, drive
+from tuilab.engine.solvers.surfaces import LinearSurface
+from tuilab.engine.target import Target
+from tuilab.engine.text import brief
+from tuilab.engine.validation import SOLVER_STREAM
+
+# 1 - leverage is a divisor, and below this it has too few digits left; such a row is refitted.
+LEAST_SLACK = 1e-4
+# Fisher scoring converges so fast that it runs until the linear predictor has all but stopped changing.
+IRLS_RULES = Stopping(tolerance=1e-10)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Linear(Descent, Model):
+    """Least squares, or a generalised linear model if a family is chosen."""
+
+    name = "linear"
+    solver: str = setting(
+        "exact",
+        "Exact solves at once; the others are gradient descent, to be watched.",
+        words=("exact", *GRADIENT_SOLVERS),
+    )
+    family: str = setting(
+        "auto",
+        "The target's distribution. Auto is gaussian, or binomial for two classes.",
+        words=("auto", *DISTRIBUTIONS),
+    )
+    link: str = setting(
+        "auto",
+        "The function of the mean that is linear. Auto is the family's usual one.",
+        words=("auto", *LINKS),
+    )
+    standardise: bool = setting(
+        True, "Centre and scale the terms and start the intercept at the mean.", bool, when=DESCENDS
+    )
+
+    def train(self, sample: Sample, task: Task) -> Training:
+        if self.solver == "exact":
+            return (yield from self._solve(sample, task))
+        return (yield from self._descend(sample, task))
+
+    def _solve(self, sample: Sample, task: Task) -> Training:
+        intercept = task.design.intercept
+        if task.family.squared:
+            return Fit(least_squares(sample.summary, intercept, task.family), Ending("converged", "solved exactly"))
+        states = irls.reweighted(sample, intercept, irls.null_model(sample, task.family, intercept))
+        return (yield from drive(states, lambda predictor: predictor, IRLS_RULES, irls.MOST_STEPS))
+
+    def _descend(self, sample: Sample, task: Task) -> Training:
+        random = np.random.default_rng([task.seed, SOLVER_STREAM])
+        watched = None
+        if not isinstance(self.early_stopping, str):
+            sample, watched = _set_aside(sample, self.early_stopping, random)
+        surface = LinearSurface.over(sample, task.family, task.design.intercept, self.standardise)
+        states = descend(surface, self, random)
+        fit = yield from drive(states, surface.read, self, self.usual_steps(surface), watched)
+        if fit.ending.reason == "diverged":
+            raise Diverged(self.advice_on_divergence(surface, fit.steps))
+        return fit
+
+    def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
+        optimum = fit if self.solver == "exact" else drained(self._solve(sample, task))
+        return review_linear(fit, optimum, sample, task)
+
+    def family_for(self, target: Target) -> Family:
+        return Family.of(super().family_for(target).name if self.family == "auto" else self.family, self.link)
+
+    def objective(self, family: Family) -> str:
+        if family.squared:
+            return "Σ(y − b − x·w)² / 2n"
+        return f"{family.name} deviance(y, μ) / 2n,  {family.link_name}(μ) = b + x·w"
+
+    def describe(self, family: Family) -> str:
+        kind = "" if family.squared else f" ({family.name}, {family.link_name})"
+        rate = "" if isinstance(self.learning_rate, str) else f", rate {brief(self.learning_rate)}"
+        return self.name + kind + ("" if self.solver == "exact" else f" by {self.solver}{rate}")
+
+    @property
+    def ignores_basis(self) -> bool:
+        return self.solver == "exact"
+
+    def leave_one_out(self, sample: Sample, task: Task) -> Floats | None:
+        """y_i - residual_i / (1 - leverage_i)."""
+        if self.solver != "exact" or not task.family.squared:
+            return None
+        intercept = task.design.intercept
+        residuals = sample.y - least_squares(sample.summary, intercept, task.family).predict(sample.X, sample.offset)
+        slack = 1 - leverages(sample.summary, intercept, sample.X) * (1 if sample.weights is None else sample.weights)
+        return sample.y - residuals / np.where(slack > LEAST_SLACK, slack, np.nan)
+
+
+def _set_aside(sample: Sample, share: float, random: "np.random.Generator") -> tuple[Sample, Sample]:
+    """The training rows, split into those to descend on and those that early stopping watches."""
+    aside = round(share * len(sample))
+    if not 0 < aside < len(sample):
+        raise TuilabError(
+            f"Early stopping cannot set aside {share:g} of {counted(len(sample), 'training row')}. "
+            "Choose a share nearer the middle."
+        )
+    order = random.permutation(len(sample))
+    return sample.take(np.sort(order[aside:])), sample.take(np.sort(order[:aside]))

@@ -1,0 +1,127 @@
+"""From an experiment and a table to the rows and formula that will really be fitted."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.design import Blueprint
+from tuilab.engine.errors import TuilabError, counted, listed
+from tuilab.engine.experiment import Experiment
+from tuilab.engine.families import Family
+from tuilab.engine.formula.expressions import names_in, quoted
+from tuilab.engine.formula.parser import parse
+from tuilab.engine.formula.terms import Formula
+from tuilab.engine.metrics import Scores
+from tuilab.engine.table import Column, Table
+from tuilab.engine.target import Target
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`table` holds the usable rows of the needed columns, and `rows` their places in the table given."""
+
+    experiment: Experiment
+    table: Table
+    rows: Indices
+    rows_given: int
+    blueprint: Blueprint
+    family: Family
+    notices: tuple[str, ...]
+
+    def scores(self, predicted: Floats, rows: Indices | slice = slice(None)) -> Scores:
+        """Of predictions, in the target's own units, for these usable rows."""
+        target, weights = self.blueprint.target, self.table.weights
+        family = None if target.transformed else self.family
+        actual = target.learned(self.table).actual(self.table)
+        return Scores(actual[rows], predicted, None if weights is None else weights[rows], family)
+
+
+def prepare(experiment: Experiment, table: Table) -> Problem:
+    formula = read_formula(experiment, table)
+    notices = [*table.notices]
+    if formula.left_out:
+        notices.append(f"The . in the formula leaves out {listed(formula.left_out)}. Name a column to use it.")
+    impute = experiment.missing == "impute"
+    essential = [*names_in(formula.target), *(table[name].name for name in experiment.reserved_columns)]
+    needed = table.select(dict.fromkeys([*essential, *formula.inputs]))
+    if experiment.weights:
+        needed = replace(needed, weights=_weights(table[experiment.weights]))
+    gappy = [column for column in needed.columns if column.missing and (column.name in essential or not impute)]
+    rows = _usable_rows(needed, gappy, notices, could_impute=any(c.name not in essential for c in gappy))
+    used = needed if len(rows) == len(table) else needed.take(rows)
+    if impute:
+        notices += _imputation_notice(used)
+    target = Target.of(formula.target, used)
+    blueprint = Blueprint(formula, target, impute, experiment.undefined == "zero")
+    return Problem(experiment, used, rows, len(table), blueprint, experiment.model.family_for(target), tuple(notices))
+
+
+def read_formula(experiment: Experiment, table: Table) -> Formula:
+    """The experiment's formula, checked against the table, with `.` spelled out."""
+    reserved = [table[name].name for name in experiment.reserved_columns]
+
+    def others(target: list[str]) -> tuple[list[str], list[str]]:
+        candidates = [column for column in table.columns if column.name not in target + reserved]
+        return _features(candidates, len(table), experiment.missing == "impute")
+
+    return parse(experiment.formula, table, others)
+
+
+def suggested_formula(table: Table) -> str:
+    """The data's own first formula, or else its last column that could be a target against all the others."""
+    possible = [column.name for column in table.columns if can_be_target(column)] or table.names
+    return table.formula or f"{quoted(table.target if table.target in possible else possible[-1])} ~ ."
+
+
+def can_be_target(column: Column) -> bool:
+    if column.coded:
+        return int(np.count_nonzero(column.counts)) == 2
+    present = column.values[~column.gaps]
+    return column.kind == "numeric" and not column.identifier and len(present) > 1 and bool(np.ptp(present) > 0)
+
+
+def _features(candidates: list[Column], rows: int, impute: bool) -> tuple[list[str], list[str]]:
+    """The columns that `.` takes, and a phrase for each that it leaves out."""
+    reasons: dict[str, str] = {}
+    complete = np.ones(rows, bool)
+    for column in sorted(candidates, key=lambda column: column.missing):
+        if column.identifier or column.kind == "text":
+            reasons[column.name] = "an identifier" if column.identifier else "free text"
+        elif column.missing:
+            remaining = complete & ~column.gaps
+            if 2 * (rows - column.missing if impute else remaining.sum()) < rows:
+                reasons[column.name] = f"{column.missing:,} of {rows:,} missing"
+            else:
+                complete = remaining
+    taken = [column.name for column in candidates if column.name not in reasons]
+    return taken, [f"{name} ({reason})" for name, reason in reasons.items()]
+
+
+def _weights(column: Column) -> Floats:
+    if negative := np.count_nonzero(column.numbers < 0):
+        raise TuilabError(f"Weights cannot be negative, but {column.name} is on {counted(int(negative), 'row')}.")
+    return column.values
+
+
+def _usable_rows(table: Table, gappy: list[Column], notices: list[str], could_impute: bool) -> Indices:
+    usable = np.ones(len(table), bool)
+    for column in gappy:
+        usable &= ~column.gaps
+    causes = [f"{column.name} is missing in {column.missing:,}" for column in gappy]
+    if table.weights is not None and (weightless := table.weights == 0).any():
+        usable &= ~weightless
+        causes.append(f"the weight is 0 in {weightless.sum():,}")
+    rows = np.flatnonzero(usable)
+    advice = " To keep rows with gaps in their terms, set missing to impute." if could_impute else ""
+    if len(rows) < 2:
+        why = f": {listed(causes)}" if causes else ""
+        raise TuilabError(f"A fit needs at least 2 rows, and {len(rows)} of {len(table):,} can be used{why}.{advice}")
+    if causes:
+        notices.append(f"Dropped {len(table) - len(rows):,} of {len(table):,} rows: {listed(causes)}.{advice}")
+    return rows
+
+
+def _imputation_notice(table: Table) -> list[str]:
+    filled = [f"{column.missing:,} in {column.name}" for column in table.columns if column.missing]
+    return [f"Gaps are filled from the training rows of each fit: {listed(filled)}."] if filled else []

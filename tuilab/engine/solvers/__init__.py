@@ -1,0 +1,1 @@
+"""Solvers. Those that iterate are generators of states, and `stopping.drive` decides when they end."""

@@ -1,0 +1,197 @@
+"""Gradient descent: on all rows, in batches or row by row, plain or with momentum or Adam."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats
+from tuilab.engine.fits import Ending, State
+from tuilab.engine.settings import Condition, setting
+from tuilab.engine.solvers.stopping import DESCENDS, States, Stopping
+from tuilab.engine.solvers.surfaces import LinearSurface
+from tuilab.engine.text import brief
+
+GRADIENT_SOLVERS = ("gd", "minibatch", "widrow-hoff", "momentum", "adam")
+USUAL_BATCH = 32
+# Kingma and Ba's constants (Adam, 2015).
+ADAM_MEAN, ADAM_SQUARE, ADAM_FLOOR = 0.9, 0.999, 1e-8
+# Adam's steps are about the rate long whatever the gradient, so its rate is a share of the way to go.
+ADAM_STRIDE = 0.05
+# With batches, an automatic rate ends this many times smaller than it began, which quietens their noise.
+USUAL_COOLING = 50
+MOST_HALVINGS = 60
+# Steps are measured beside the weights, taken as at least this share of the usual way, in case the optimum is 0.
+LEAST_SIZE = 1e-6
+# With 1/steepest alone, a single input would be solved in one jump. Adding this many times the flattest
+# curvature closes a quarter of the gap a step there, and costs nothing where curvatures differ widely.
+GENTLENESS = 3
+
+# An update rule turns a gradient and its own memory (None at first) into a direction and a new memory.
+Rule: TypeAlias = Callable[[Floats, Any], tuple[Floats, Any]]
+
+
+def plain(gradient: Floats, memory: None) -> tuple[Floats, None]:
+    return gradient, memory
+
+
+def heavy_ball(momentum: float) -> Rule:
+    def rule(gradient: Floats, velocity: Floats | None) -> tuple[Floats, Floats]:
+        velocity = gradient if velocity is None else momentum * velocity + gradient
+        return velocity, velocity
+
+    return rule
+
+
+def adam(unit: float) -> Rule:
+    def rule(gradient: Floats, memory: tuple[int, Floats, Floats] | None) -> tuple[Floats, Any]:
+        t, mean, square = memory or (0, 0.0, 0.0)
+        t += 1
+        mean = ADAM_MEAN * mean + (1 - ADAM_MEAN) * gradient
+        square = ADAM_SQUARE * square + (1 - ADAM_SQUARE) * gradient**2
+        spread = np.sqrt(square / (1 - ADAM_SQUARE**t)) + ADAM_FLOOR * unit
+        return mean / (1 - ADAM_MEAN**t) / spread, (t, mean, square)
+
+    return rule
+
+
+def _with(*solvers: str) -> Condition:
+    return Condition(lambda values: values["solver"] in solvers, "with solver " + " or ".join(solvers))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Descent(Stopping):
+    solver: str = setting("gd", "How the weights are found.", words=GRADIENT_SOLVERS)
+    learning_rate: float | str = setting(
+        "auto",
+        "What the gradient is multiplied by. Auto takes it from the curvature.",
+        float,
+        words=("auto",),
+        above=0,
+        at_most=1e12,
+        when=DESCENDS,
+    )
+    decay: float | str = setting(
+        "auto",
+        "Step t uses rate/(1 + decay·t); 0 is fixed. Auto decays noisy steps.",
+        float,
+        words=("auto",),
+        at_least=0,
+        when=DESCENDS,
+    )
+    batch_size: int | str = setting(
+        "auto",
+        "Rows in each update. Auto is 32 for minibatch, and otherwise all.",
+        int,
+        words=("auto",),
+        at_least=1,
+        when=_with("minibatch", "momentum", "adam"),
+    )
+    momentum: float = setting(
+        0.9,
+        "The share of the last step that carries into the next.",
+        float,
+        at_least=0,
+        below=1,
+        when=_with("momentum"),
+    )
+    shuffle: bool = setting(
+        True,
+        "Take the rows in a new random order on each pass.",
+        bool,
+        when=_with("minibatch", "widrow-hoff", "momentum", "adam"),
+    )
+    start: str = setting(
+        "zero",
+        "First weights: zero, drawn from N(0, 1), or uniform in [-1, 1].",
+        words=("zero", "normal", "uniform"),
+        when=DESCENDS,
+    )
+
+    def batch(self, rows: int) -> int:
+        usual = {"widrow-hoff": 1, "minibatch": USUAL_BATCH}.get(self.solver, rows)
+        return min(rows, self.batch_size if isinstance(self.batch_size, int) else usual)
+
+    def usual_steps(self, surface: LinearSurface) -> int:
+        """Enough to converge on ordinary data, and few enough to end in seconds where a step reads every row."""
+        if self.batch(surface.rows) < surface.rows:
+            return int(np.clip(200_000 // surface.rows, 10, 500))
+        return 100_000 if surface.family.squared else int(np.clip(20_000_000 // surface.rows, 500, 20_000))
+
+    def usual_rate(self, surface: LinearSurface) -> float:
+        if self.solver == "adam":
+            return ADAM_STRIDE * surface.unit
+        batch = self.batch(surface.rows)
+        # Momentum adds up the noise of 1/(1 - momentum) batches.
+        damping = 1 - self.momentum if self.solver == "momentum" and batch < surface.rows else 1.0
+        steepest, flattest = surface.curvatures(batch)
+        return damping / (steepest + GENTLENESS * flattest or 1.0)
+
+    def advice_on_divergence(self, surface: LinearSurface, step: int) -> str:
+        if not step:
+            return (
+                "Gradient descent cannot start: the first weights give means that the family does not allow. "
+                "Start at zero with an intercept, or use the exact solver."
+            )
+        used = self.usual_rate(surface) if isinstance(self.learning_rate, str) else self.learning_rate
+        return (
+            f"Gradient descent diverged at step {step:,}: the learning rate {brief(used)} overshoots. "
+            f"Try {brief(min(self.usual_rate(surface), used / 2), 2)}, or auto."
+        )
+
+
+def descend(surface: LinearSurface, settings: Descent, random: "np.random.Generator") -> States:
+    """v -= rate * rule(gradient). An automatic rate is halved, and the step retaken, if the loss jumps."""
+    automatic = isinstance(settings.learning_rate, str)
+    first_rate = settings.usual_rate(surface) if automatic else float(settings.learning_rate)
+    batch = settings.batch(surface.rows)
+    whole = batch == surface.rows
+    rule = {"momentum": heavy_ball(settings.momentum), "adam": adam(surface.unit)}.get(settings.solver, plain)
+    decay = settings.decay
+    if isinstance(decay, str):
+        passes = settings.max_steps if isinstance(settings.max_steps, int) else settings.usual_steps(surface)
+        decay = USUAL_COOLING / max(passes, USUAL_COOLING / 5) if automatic and not whole else 0.0
+
+    def one_pass(v: Floats, memory: Any, rate: float) -> tuple[Floats, Any]:
+        order = random.permutation(surface.rows) if settings.shuffle else np.arange(surface.rows)
+        if batch == 1 and rule is plain and surface.family.squared:
+            return surface.row_by_row(v, order, rate), memory
+        for start in range(0, surface.rows, batch):
+            rows = order[start : start + batch]
+            direction, memory = rule(surface.gradient(v, rows) * (len(rows) / batch), memory)
+            v = v - rate * direction
+        return v, memory
+
+    measure, memory = surface.measure, None
+    v = _first_weights(settings.start, surface.size, random)
+    loss, gradient = measure(v)
+    first_loss, least_size = loss, (LEAST_SIZE * surface.unit) ** 2
+    # Only plain steps on all rows are sure to lower the loss when the rate is right.
+    monotone = whole and rule is plain
+    yield State(0, v, loss, loss / 2, rate=first_rate)
+    step = halvings = 0
+    while halvings < MOST_HALVINGS:
+        rate = first_rate * 0.5**halvings / (1 + decay * step)
+        with np.errstate(all="ignore"):
+            if whole:
+                direction, after = rule(gradient, memory)
+                new = v - rate * direction
+            else:
+                new, after = one_pass(v, memory, rate)
+            new_loss, new_gradient = measure(new)
+            move = new - v
+            moved = math.sqrt(move.dot(move) / (new.dot(new) + least_size))
+        if automatic and not new_loss <= (loss + 1e-12 * first_loss if monotone else 2 * first_loss):
+            halvings, memory = halvings + 1, None
+            continue
+        step, v, memory, loss, gradient = step + 1, new, after, new_loss, new_gradient
+        yield State(step, v, loss, loss / 2, moved, rate)
+    return Ending("stalled", "no learning rate lowers the loss")
+
+
+def _first_weights(start: str, size: int, random: "np.random.Generator") -> Floats:
+    if start == "normal":
+        return random.standard_normal(size)
+    return random.uniform(-1, 1, size) if start == "uniform" else np.zeros(size)

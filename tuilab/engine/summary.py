@@ -1,0 +1,178 @@
+"""One small summary of many rows, from which every squared-loss solver works."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats, Mask
+from tuilab.engine.errors import TuilabError
+
+Columns = Sequence[Floats] | Floats  # one array of n values a term, or their (p, n) stack
+
+# Rows are taken in pieces of about this many values, which stay in the processor's cache.
+PIECE_VALUES = 100_000
+# Cholesky works on squares and loses log10(VIF) digits. Up to this VIF 11 digits are left; past it, QR is used.
+LARGEST_INFLATION = 1e5
+# A column that varies by less than this share of its mean varies by rounding alone.
+ROUNDING = 1e-14
+
+
+class Summary(NamedTuple):
+    """The weighted means of [X y], and a triangular R with R'R their weighted centred cross-products.
+
+    `factor` is (m, p + 1) with m <= p + 1, and a constant column is all zeros in it. `inverse` is R^-1 if
+    no column is near a combination of the others, and None otherwise.
+    """
+
+    weight: float
+    means: Floats
+    factor: Floats
+    inverse: Floats | None = None
+
+    @property
+    def deviations(self) -> Floats:
+        """Population standard deviations."""
+        return np.sqrt(np.einsum("ij,ij->j", self.factor, self.factor) / self.weight)
+
+    def uncentred(self) -> Floats:
+        """A matrix A with A'A the weighted cross-products of [X y] about zero."""
+        return np.vstack([self.weight**0.5 * self.means, self.factor])
+
+    def mean_square(self, intercept: float, weights: Floats) -> float:
+        """The weighted mean of (y - intercept - X w)^2."""
+        scatter = self.factor[:, :-1] @ weights - self.factor[:, -1]
+        bias = intercept + self.means[:-1] @ weights - self.means[-1]
+        return float(scatter @ scatter / self.weight + bias * bias)
+
+
+class Moments(NamedTuple):
+    """Total weight, means and centred cross-products of [X y], or a stack of such along a first axis."""
+
+    weight: Floats
+    means: Floats
+    scatter: Floats
+
+
+def summarise(columns: Columns, y: Floats, weights: Floats | None = None) -> Summary:
+    if len(y) > len(columns) + 1:
+        stacked = Moments(*(field[None] for field in moments(columns, y, weights)))
+        if summary := by_cholesky(stacked)[0]:
+            return summary
+    return by_reflection(columns, y, weights)
+
+
+def moments(columns: Columns, y: Floats, weights: Floats | None) -> Moments:
+    size = len(columns) + 1
+    gram = np.zeros((size + 1, size + 1))
+    with np.errstate(all="ignore"):
+        for piece, shift in _pieces(columns, y, weights):  # noqa: B007
+            gram += piece @ piece.T
+        drift = gram[0, 1:] / gram[0, 0]
+        return Moments(gram[0, 0], shift + drift, gram[1:, 1:] - gram[0, 1:, None] * drift)
+
+
+def pooled(parts: Moments, members: Floats) -> Moments:
+    """The moments of unions of parts: one union for each row of the 0/1 matrix `members`.
+
+    Parts are only ever added, so nothing of a part left out, not even rounding, reaches the result.
+    """
+    size = parts.means.shape[1]
+    shares = members * parts.weight
+    weight = shares.sum(axis=1)
+    with np.errstate(all="ignore"):
+        means = shares @ parts.means / weight[:, None]
+        apart = (parts.means - means[:, None]) * np.sqrt(shares)[:, :, None]
+        within = (members @ parts.scatter.reshape(-1, size * size)).reshape(-1, size, size)
+        return Moments(weight, means, within + apart.transpose(0, 2, 1) @ apart)
+
+
+def by_cholesky(stack: Moments) -> list[Summary | None]:
+    """A summary for each of the stacked moments, or None where squaring would cost too many digits."""
+    squares = np.diagonal(stack.scatter, axis1=1, axis2=2)
+    with np.errstate(all="ignore"):
+        constant = _is_constant(squares, stack.means, stack.weight[:, None])
+        scatter = stack.scatter
+        if any_constant := constant.any():
+            # A unit diagonal in their place lets the other columns be factored undisturbed.
+            scatter = np.where(constant[:, None] | constant[:, :, None], np.eye(squares.shape[1]), scatter)
+        try:
+            factors = np.linalg.cholesky(scatter, upper=True)
+            inverses = np.linalg.inv(factors)
+        except np.linalg.LinAlgError:
+            if len(squares) == 1:
+                return [None]
+            return [by_cholesky(Moments(*(field[[k]] for field in stack)))[0] for k in range(len(squares))]
+        inflation = np.einsum("kij,kij->ki", inverses, inverses) * np.where(constant, 0, squares)
+    sound = (inflation.max(axis=1) < LARGEST_INFLATION).tolist()
+    if any_constant:
+        factors *= ~constant[:, None]
+    full = np.count_nonzero(constant, axis=1) == 0
+    return [
+        Summary(weight, stack.means[k], factors[k], inverses[k] if full[k] else None) if sound[k] else None
+        for k, weight in enumerate(stack.weight.tolist())
+    ]
+
+
+def by_reflection(columns: Columns, y: Floats, weights: Floats | None) -> Summary:
+    """The summary by Householder QR of [1 X y], piece by piece: slower, and accurate however collinear."""
+    factor = np.empty((0, len(columns) + 2))
+    with np.errstate(all="ignore"):
+        for piece, shift in _pieces(columns, y, weights):  # noqa: B007
+            factor = triangular(np.hstack([factor.T, piece]).T)
+        weight = len(y) if weights is None else weights.sum()
+        return _tidied(float(weight), shift + factor[0, 1:] / factor[0, 0], factor[1:, 1:])
+
+
+def merged(a: Summary, b: Summary) -> Summary:
+    """The summary of both sets of rows together."""
+    weight = a.weight + b.weight
+    apart = b.means - a.means
+    stacked = np.vstack([a.factor, b.factor, (a.weight * b.weight / weight) ** 0.5 * apart])
+    return _tidied(weight, a.means + apart * (b.weight / weight), triangular(stacked))
+
+
+def triangular(A: Floats) -> Floats:
+    """The upper triangular R with R'R = A'A."""
+    return np.asarray(np.linalg.qr(A, mode="r"))
+
+
+def _tidied(weight: float, means: Floats, factor: Floats) -> Summary:
+    with np.errstate(all="ignore"):
+        squares = np.einsum("ij,ij->j", factor, factor)
+        if not np.isfinite(squares + weight * means**2).all():
+            raise TuilabError(
+                "The target or a term has values beyond about 1e150, whose squares cannot be held. "
+                "Divide the column by a constant, or take its logarithm."
+            )
+    return Summary(weight, means, factor * ~_is_constant(squares, means, weight))
+
+
+def _is_constant(squares: Floats, means: Floats, weight: Floats | float) -> Mask:
+    return (squares <= weight * (ROUNDING * means) ** 2) & (squares < np.inf)
+
+
+def _pieces(columns: Columns, y: Floats, weights: Floats | None) -> Iterator[tuple[Floats, Floats]]:
+    """Successive rows of sqrt(weights) [1, X - shift, y - shift], transposed, in one reused buffer.
+
+    The shift is near the means, so that columns with a large offset keep their digits when squared.
+    """
+    size = len(columns) + 2
+    step = min(len(y), max(PIECE_VALUES // size, 4 * size))
+    buffer = np.empty((size, step))
+    for start in range(0, len(y), step):
+        rows = slice(start, start + step)
+        piece = buffer[:, : len(y[rows])]
+        if isinstance(columns, np.ndarray):
+            piece[1:-1] = columns[:, rows]
+        else:
+            for j, column in enumerate(columns, 1):
+                piece[j] = column[rows]
+        piece[0], piece[-1] = 1, y[rows]
+        if not start:
+            shares = piece[0] if weights is None else weights[rows]
+            shift = piece[1:] @ shares / shares.sum()
+        piece[1:] -= shift[:, None]
+        if weights is not None:
+            piece *= np.sqrt(weights[rows])
+        yield piece, shift

@@ -1,0 +1,83 @@
+"""The target: its values on the fitted scale, and predictions turned back into its own units."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats
+from tuilab.engine.errors import TuilabError, counted, listed
+from tuilab.engine.formula.expressions import Call, Expression, evaluate, invert, learn, names_in, written
+from tuilab.engine.table import Table
+
+
+@dataclass(frozen=True)
+class Target:
+    """`label` is what is fitted and `name` is what is predicted and scored; a transform makes them differ.
+
+    A binary target has two `classes`, of which the second counts as 1.
+    """
+
+    expression: Expression
+    label: str
+    name: str
+    classes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, expression: Expression, table: Table) -> "Target":
+        """The target as all of `table` shows it, refused if no model could fit it."""
+        column = table[names_in(expression)[0]]
+        if column.coded or (isinstance(expression, Call) and expression.function == "factor"):
+            column = column.as_categories()
+            classes = tuple(level for level, count in zip(column.levels, column.counts, strict=True) if count)
+            if len(classes) > 2:
+                raise TuilabError(
+                    f"The target {column.name} has {len(classes):,} classes ({listed(classes, most=4)}), but "
+                    "tuilab fits a number or two classes. Choose another target."
+                )
+            target = cls(column.name, column.name, column.name, classes)
+        else:
+            label = expression if isinstance(expression, str) else written(expression)
+            target = cls(expression, label, label)
+        values = target.learned(table).fitted_scale(table)
+        lowest, highest = values.min(), values.max()
+        if lowest == highest:
+            raise TuilabError(f"The target {target.label} is constant, so there is nothing to predict.")
+        if isinstance(target.expression, Call):
+            restored = invert(target.learned(table).expression, values)
+            undone = restored is not None and np.allclose(restored, column.values, rtol=1e-6, atol=1e-9)
+            target = replace(target, name=column.name) if undone else target
+        binary = lowest == 0 and highest == 1 and not (values % 1).any()
+        return replace(target, classes=target.classes or ("0", "1")) if binary and not target.transformed else target
+
+    @property
+    def transformed(self) -> bool:
+        return self.name != self.label
+
+    def learned(self, table: Table) -> "Target":
+        if not isinstance(self.expression, Call):
+            return self
+        return replace(self, expression=learn(self.expression, self._numbers(table)))
+
+    def fitted_scale(self, table: Table) -> Floats:
+        if isinstance(self.expression, str) and self.classes:
+            column = table[self.expression].as_categories()
+            return np.array([level == self.classes[-1] for level in column.levels], float)[column.values]
+        values = evaluate(self.expression, self._numbers(table))
+        if undefined := len(values) - np.count_nonzero(np.isfinite(values)):
+            raise TuilabError(
+                f"The target {self.label} is undefined on {counted(int(undefined), 'row')} of {len(values):,}. "
+                "Shift it, as in log(y + 1), or leave it untransformed."
+            )
+        return values
+
+    def actual(self, table: Table) -> Floats:
+        """The values that predictions are scored against."""
+        return table[self.name].values if self.transformed else self.fitted_scale(table)
+
+    def restored(self, predicted: Floats) -> Floats:
+        """Predictions on the fitted scale, in the target's own units."""
+        restored = invert(self.expression, predicted) if self.transformed else None
+        return predicted if restored is None else restored
+
+    def _numbers(self, table: Table) -> dict[str, Floats]:
+        return {name: table[name].values for name in names_in(self.expression)}
