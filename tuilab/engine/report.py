@@ -25,7 +25,8 @@ def heading(result: "Result") -> list[str]:
     validation = result.validation.description if result.validation else "not validated"
     steps = f" after {counted(fit.steps, 'step')}" if fit.steps else ""
     return [
-        " · ".join([result.experiment.model.describe(problem.family), rows, validation]),
+        result.experiment.model.describe(problem.family),
+        f"{rows} · {validation}",
         f"{result.stop_reason}{steps}: {result.review.ending.detail}",
     ]
 

@@ -1,0 +1,78 @@
+"""A chart as plain data: what to draw, with no size and no colours."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats, Indices
+
+Mark = Literal["dots", "line", "marked line", "bars", "points", "crosses"]
+# Each series names the part it plays, and whoever shows the chart gives that a colour.
+Ink = Literal["plain", "muted", "rows", "fit", "train", "held"]
+KEYS: dict[Mark, str] = {"dots": "·", "line": "─", "marked line": "+", "bars": "█", "points": "●", "crosses": "+"}
+
+# Finer than any terminal's dots, so thinning to this grid changes no picture.
+FINEST_GRID = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """For bars, `x` holds the edges, one more than the heights."""
+
+    x: Floats
+    y: Floats
+    mark: Mark = "dots"
+    ink: Ink = "rows"
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Limits are taken from the data unless given. With `levels`, the values 0, 1, ... stand for those."""
+
+    scale: Literal["linear", "log", "log1p", "date"] = "linear"
+    limits: tuple[float, float] | None = None
+    levels: tuple[str, ...] = ()
+    whole: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    series: tuple[Series, ...] = ()
+    x: Axis = Axis()
+    y: Axis = Axis()
+    note: str = ""
+
+    @property
+    def legend(self) -> list[tuple[str, Ink]]:
+        return [(f"{KEYS[series.mark]} {series.label}", series.ink) for series in self.series if series.label]
+
+
+def extent(*arrays: Floats) -> tuple[float, float] | None:
+    """The least and greatest finite value, if there is any."""
+    values = np.concatenate([array[np.isfinite(array)] for array in arrays] or [np.empty(0)])
+    return (float(values.min()), float(values.max())) if len(values) else None
+
+
+def scatter(x: Floats, y: Floats, ink: Ink = "rows", label: str = "") -> Series:
+    """Dots, less those that would fall on another at any size."""
+    if len(x) > 4 * FINEST_GRID:
+        shown = np.isfinite(x) & np.isfinite(y)
+        x, y = x[shown], y[shown]
+        owner = np.full(FINEST_GRID**2, -1)
+        owner[_cell(x) * FINEST_GRID + _cell(y)] = np.arange(len(x))
+        x, y = x[owner[owner >= 0]], y[owner[owner >= 0]]
+    return Series(x, y, "dots", ink, label)
+
+
+def jittered(codes: Floats) -> Floats:
+    """Level numbers spread evenly sideways, so that the rows of one level do not hide each other."""
+    golden_ratio = (1 + 5**0.5) / 2
+    return codes + 0.5 * (np.arange(len(codes)) * golden_ratio % 1 - 0.5)
+
+
+def _cell(values: Floats) -> Indices:
+    low, high = extent(values) or (0.0, 0.0)
+    return ((values / 2 - low / 2) / (high / 2 - low / 2 or 1) * (FINEST_GRID - 1)).astype(np.intp)

@@ -1,0 +1,131 @@
+"""The command line's grammar. Every setting's flag is made from its declaration."""
+
+import argparse
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from tuilab.cli import commands
+from tuilab.engine.errors import TuilabError, nearest
+from tuilab.engine.experiment import setting_groups
+from tuilab.engine.settings import Setting
+
+DATA_HELP = "a file, a bundled set such as autompg, a generator such as curve, or - for standard input"
+FORMULA_HELP = 'such as "mpg ~ weight + origin"; without it, the one that the data suggests'
+
+
+class Command(NamedTuple):
+    run: Callable[[argparse.Namespace], None]
+    usage: str
+    help: str
+    examples: tuple[str, ...]
+
+
+COMMANDS = {
+    "describe": Command(
+        commands.describe,
+        "DATA",
+        "Show the rows, columns and notices of some data.",
+        ("autompg", "sales.csv --json"),
+    ),
+    "fit": Command(
+        commands.fit,
+        "DATA [FORMULA]",
+        "Fit and cross-validate one experiment.",
+        ('autompg "mpg ~ poly(weight, 2) + origin"', 'boston "MEDV ~ RM" --solver gd --plot'),
+    ),
+    "run": Command(
+        commands.run,
+        "EXPERIMENT.toml",
+        "The same, from a TOML file whose keys are the flags.",
+        ("cars.toml", "cars.toml --seed 1 --json"),
+    ),
+}
+LAB = Command(
+    commands.lab,
+    "[DATA] [FORMULA]",
+    "A regression lab in the terminal. Without a command, it opens the lab.\n\ncommands:\n"
+    + "\n".join(f"  {name} {each.usage}".ljust(24) + each.help for name, each in COMMANDS.items())
+    + "\n\nThe lab also takes the settings that `tuilab fit --help` lists.",
+    ("", "sales.csv", "autompg --solver gd"),
+)
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise TuilabError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+class Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        # Looking the version up takes a third as long as a whole fit, so it is done only when asked.
+        from importlib.metadata import version
+
+        print("tuilab", version("tuilab"))
+        parser.exit()
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """The options, with `command` to run and the given `settings` by name."""
+    name = arguments[0] if arguments and arguments[0] in COMMANDS else ""
+    groups = setting_groups()
+    if name == "describe":
+        groups = {"data": groups["data"]}
+    parser = _parser(name)
+    for title, settings in groups.items():
+        _add_settings(parser, title, settings.values(), hidden=not name)
+    options, unknown = parser.parse_known_intermixed_args(arguments[bool(name) :])
+    flags = [setting.flag for settings in groups.values() for setting in settings.values()]
+    for word in unknown:
+        if word.startswith("--"):
+            flag = word.partition("=")[0]
+            own = ["--json", "--plot"] if name else []
+            raise TuilabError(f"There is no option {flag} here. {nearest(flag, {*flags, *own} - {flag})}")
+    if not name and options.formula and "~" not in options.formula:
+        raise TuilabError(f"There is no command {options.data}. {nearest(options.data, COMMANDS)}")
+    if unknown:
+        parser.error(f"did not expect {unknown[0]}; a formula goes in quotes")
+    options.settings = {key: value for key, value in vars(options).items() if any(key in g for g in groups.values())}
+    return options
+
+
+def _parser(name: str) -> Parser:
+    command = COMMANDS.get(name, LAB)
+    program = f"tuilab {name}".strip()
+    parser = Parser(
+        prog=program,
+        usage=f"{program} {command.usage} [options]",
+        description=command.help,
+        epilog="examples:\n" + "\n".join(f"  {program} {example}" for example in command.examples),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.set_defaults(command=command.run)
+    if name == "run":
+        parser.add_argument("file", metavar="EXPERIMENT.toml", help="data, formula and any settings")
+    else:
+        parser.add_argument("data", metavar="DATA", nargs=None if name else "?", default="", help=DATA_HELP)
+    if name in ("fit", ""):
+        parser.add_argument("formula", metavar="FORMULA", nargs="?", default="", help=FORMULA_HELP)
+    if name:
+        output = parser.add_mutually_exclusive_group()
+        output.add_argument("--json", action="store_true", help="print one JSON object")
+        if name != "describe":
+            output.add_argument("--plot", action="store_true", help="add charts to the report")
+    else:
+        parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
+    return parser
+
+
+def _add_settings(parser: Parser, title: str, settings: Iterable[Setting], hidden: bool) -> None:
+    """Values stay text here, so that a bad one gets the same message as in the lab and in Python."""
+    group = parser.add_argument_group(title)
+    for setting in settings:
+        default = {True: "on", False: "off"}[setting.default] if isinstance(setting.default, bool) else setting.default
+        words = f" One of {setting.accepts}." if setting.type is None else ""
+        help = f"{setting.help}{words}{f' Default: {default}.' if default != '' else ''}".replace("%", "%%")
+        details: dict[str, Any] = {"default": argparse.SUPPRESS, "help": argparse.SUPPRESS if hidden else help}
+        if setting.type is bool:
+            group.add_argument(setting.flag, action=argparse.BooleanOptionalAction, **details)
+        else:
+            names = {int: "N", float: "X", str: "COLUMN" if setting.names_column else "TEXT", None: "NAME"}
+            group.add_argument(setting.flag, metavar=names[setting.type], **details)

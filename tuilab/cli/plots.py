@@ -1,0 +1,33 @@
+"""The report followed by its charts, for `--plot`."""
+
+import shutil
+from collections.abc import Iterable
+
+from tuilab.charts import results
+from tuilab.charts.chart import Chart
+from tuilab.charts.drawing import as_text
+from tuilab.charts.frames import record
+from tuilab.charts.reel import Reel
+from tuilab.engine import Diverged, Event, Result
+
+WIDEST, HEIGHT = 100, 14
+
+
+def print_with_plots(events: Iterable[Event]) -> None:
+    reel = Reel()
+    try:
+        for item in record(events):
+            if isinstance(item, Result):
+                print(item)
+                _print([*reel.loss_chart(), *reel.fit_chart(), *results.charts(item)])
+            else:
+                reel.add(item)
+    except Diverged:
+        _print(reel.loss_chart())
+        raise
+
+
+def _print(charts: Iterable[Chart]) -> None:
+    width = min(WIDEST, shutil.get_terminal_size().columns - 1)
+    for chart in charts:
+        print("\n" + as_text(chart, width, HEIGHT))

@@ -1,0 +1,159 @@
+"""The experiment as it is being edited. It keeps whatever was typed, right or wrong."""
+
+import inspect
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+from tuilab.engine import Experiment, TuilabError
+from tuilab.engine.experiment import CV_WORDS, MODEL
+from tuilab.engine.models import MODELS, Model
+from tuilab.engine.settings import Setting, Settings, Value, declared
+from tuilab.engine.solvers.stopping import Stopping
+from tuilab.engine.source import Source
+from tuilab.engine.validation import USUAL_FOLDS, VALIDATIONS, KFold, Validation
+from tuilab.readers import catalogue
+from tuilab.readers.overrides import SETTINGS_OF
+
+VALIDATION = Setting(
+    KFold.name, "How held-out error is measured.", None, words=(*VALIDATIONS, "none"), name="validation"
+)
+
+
+class Entry(NamedTuple):
+    """A row of a form."""
+
+    section: str
+    setting: Setting
+    value: Value
+
+    @property
+    def error(self) -> str:
+        try:
+            self.setting.parse(self.value)
+        except TuilabError as error:
+            return str(error)
+        return ""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`values` has only what was set. Those that do not apply to the present choices are kept, and ignored."""
+
+    data: str = ""
+    formula: str = ""
+    values: Mapping[str, Value] = field(default_factory=dict)
+
+    @classmethod
+    def from_settings(cls, data: str, formula: str, settings: Mapping[str, Value]) -> Self:
+        """From flat keys as on the command line, which are checked together as `tuilab fit` would."""
+        validation = Experiment.from_settings({"data": data, **settings}).validation
+        values = {name: value for name, value in settings.items() if name != "cv" or str(value).lower() not in CV_WORDS}
+        return cls(data, formula, values | {VALIDATION.name: validation.name if validation else "none"})
+
+    def changed(self, name: str, value: Value | None) -> Self:
+        """None puts the setting back to its default."""
+        others = {key: held for key, held in self.values.items() if key != name}
+        return replace(self, values=others if value is None else others | {name: value})
+
+    def for_data(self, data: str) -> Self:
+        """For other data: how to read it, and settings that speak of its columns or target, start afresh."""
+        naming = {entry.setting.name for entry in self.entries() if entry.setting.type is str}
+        stale = {*declared(Source), *naming, "family", "link"}
+        if self._scheme and naming & set(declared(self._scheme)):
+            stale.add(VALIDATION.name)
+        return replace(self, data=data, formula="", values={k: v for k, v in self.values.items() if k not in stale})
+
+    def source(self) -> Source:
+        return Source.taking(self._given(Source), name=self.data)
+
+    def model(self) -> Model:
+        return self._model_type.taking(self._given(self._model_type))
+
+    def experiment(self) -> Experiment:
+        validation = self._scheme.taking(self._given(self._scheme)) if self._scheme else None
+        parts = {"data": self.source(), "formula": self.formula, "model": self.model(), "validation": validation}
+        return Experiment.taking(self._given(Experiment), **parts)
+
+    def experiment_if_sound(self) -> Experiment | None:
+        with suppress(TuilabError):
+            return self.experiment()
+        return None
+
+    def entries(self) -> list[Entry]:
+        """The Model screen's form."""
+        model = self._entries("model", self._model_type)
+        stopping = [entry._replace(section="stopping") for entry in model if entry.setting.name in declared(Stopping)]
+        return [
+            self._chooser("model", MODEL, self._model_type),
+            *(entry for entry in model if entry.setting.name not in declared(Stopping)),
+            *stopping,
+            self._chooser("validation", VALIDATION, self._scheme),
+            *(self._entries("validation", self._scheme) if self._scheme else []),
+            *self._entries("rows", Experiment),
+        ]
+
+    def source_entries(self, name: str = "") -> list[Entry]:
+        """The settings of the bundled set or generator of that name, or else those of any file."""
+        sorts = ["a generator" if e.generated else "a bundled set" for e in catalogue() if e.name == name]
+        usable = {key for sort in sorts or ("a text file", "a workbook") for key in SETTINGS_OF[sort]}
+        return [entry for entry in self._entries("", Source) if entry.setting.name in usable]
+
+    def summary(self) -> list[str]:
+        """The parts of the line at the top of every screen."""
+        words = [self.data.rpartition("/")[2], self.formula]
+        if (experiment := self.experiment_if_sound()) is None:
+            return [*words, "a setting needs fixing"]
+        model = experiment.model.changed()
+        solver = f" by {model.pop('solver')}" if "solver" in model else ""
+        details = [str(model.pop(name)) for name in ("family", "link") if name in model]
+        details += [f"{name.replace('_', ' ')} {shown(value)}" for name, value in model.items()]
+        validation = experiment.validation
+        return [*words, ", ".join([experiment.model.name + solver, *details]), _in_brief(validation, experiment.seed)]
+
+    @property
+    def _model_type(self) -> type[Model]:
+        return MODELS[str(MODEL.parse(self.values.get(MODEL.name, MODEL.default)))]
+
+    @property
+    def _scheme(self) -> type[Validation] | None:
+        return VALIDATIONS.get(str(self.values.get(VALIDATION.name, VALIDATION.default)))
+
+    def _chooser(self, section: str, setting: Setting, chosen: type[Model] | type[Validation] | None) -> Entry:
+        """With the help of whatever is chosen."""
+        help = (inspect.getdoc(chosen) or "").partition("\n")[0] if chosen else "Fit all rows, and hold out none."
+        return Entry(section, replace(setting, help=help), chosen.name if chosen else "none")
+
+    def _entries(self, section: str, owner: type[Settings]) -> list[Entry]:
+        """The settings that apply now, a class's own before those it inherits."""
+        settings = declared(owner)
+        held = {name: self.values.get(name, setting.default) for name, setting in settings.items()}
+        meant = {name: setting.default for name, setting in settings.items()}
+        for name, setting in settings.items():
+            with suppress(TuilabError):
+                meant[name] = setting.parse(held[name])
+        order = dict.fromkeys(name for each in owner.__mro__ for name in inspect.get_annotations(each))
+        return [
+            Entry(section, settings[name], held[name])
+            for name in order
+            if name in settings and settings[name].applies(meant)
+        ]
+
+    def _given(self, owner: type[Settings]) -> dict[str, Value]:
+        return {entry.setting.name: entry.value for entry in self._entries("", owner)}
+
+
+def shown(value: Value) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value) or "none"
+
+
+def _in_brief(validation: Validation | None, seed: int) -> str:
+    if validation is None:
+        return "not validated"
+    if type(validation) is KFold:
+        folds = USUAL_FOLDS if validation.cv == "auto" else validation.cv
+        return f"{folds} folds, seed {seed}"
+    return " ".join([validation.name, *map(shown, validation.changed().values())])

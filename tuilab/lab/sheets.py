@@ -1,0 +1,110 @@
+"""Tables as the lab shows them. Rows are made on demand, so a million cost no more than ten."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tuilab.engine import Column, Table
+from tuilab.engine.arrays import Floats
+from tuilab.engine.profile import date_text
+from tuilab.engine.text import literal, width
+from tuilab.lab.draft import Entry, shown
+
+WIDEST_COLUMN = 24
+ROWS_MEASURED = 60
+STRONG, WEAK = 0.7, 0.3
+
+
+class Cell(NamedTuple):
+    text: str
+    ink: str = "plain"
+
+
+Row = Sequence[str | Cell]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The first column stays in view. Columns in `left` are set to the left, the others right or centred."""
+
+    header: Sequence[str] = ()
+    count: int = 0
+    row: Callable[[int], Row] = lambda _: ()
+    widths: Sequence[int] = ()
+    left: Sequence[int] = (0,)
+    centred: bool = False
+    elastic: bool = False  # the last column is a remark, which is cut to whatever room is left
+
+    @classmethod
+    def of(
+        cls, header: Sequence[str], rows: Sequence[Row], left: Sequence[int] = (0,), widest: int = WIDEST_COLUMN
+    ) -> "Sheet":
+        return cls(header, len(rows), rows.__getitem__, _widths([header, *rows] if header else rows, widest), left)
+
+
+def _widths(rows: Sequence[Row], widest: int) -> list[int]:
+    texts = ([cell if isinstance(cell, str) else cell.text for cell in column] for column in zip(*rows, strict=True))
+    return [min(widest, max(width(literal(text)) for text in column)) for column in texts]
+
+
+def rows_of(table: Table) -> Sheet:
+    def row(index: int) -> Row:
+        return [Cell(f"{index + 1:,}", "muted"), *(_cell(column, index) for column in table.columns)]
+
+    header = ["row", *table.names]
+    measured = np.linspace(0, len(table) - 1, min(len(table), ROWS_MEASURED)).astype(int).tolist()
+    widths = _widths([header, *map(row, measured)], WIDEST_COLUMN)
+    left = [place for place, column in enumerate(table.columns, 1) if column.coded]
+    # A number that the measured rows did not foresee should still be whole.
+    widths[1:] = [each + 2 * (not column.coded) for each, column in zip(widths[1:], table.columns, strict=True)]
+    return Sheet(header, len(table), row, widths, left)
+
+
+def _cell(column: Column, index: int) -> str | Cell:
+    value = column.values[index].item()
+    if value < 0 if column.coded else np.isnan(value):
+        return Cell("?", "muted")
+    if column.coded:
+        return column.levels[value]
+    return date_text(value) if column.kind == "date" else f"{value:.12g}"
+
+
+def columns_of(table: Table, target: str) -> Sheet:
+    kinds = {"numeric": "num", "categorical": "cat", "text": "text", "date": "date"}
+    rows = [
+        [
+            Cell(column.name, "fit" if column.name == target else "plain"),
+            Cell("target", "fit")
+            if column.name == target
+            else Cell("id" if column.identifier else kinds[column.kind], "muted"),
+            Cell(f"{column.missing:,}" if column.missing else "", "warning"),
+        ]
+        for column in table.columns
+    ]
+    return Sheet.of(["column", "kind", "gaps"], rows, left=(0, 1), widest=60)
+
+
+def correlation_sheet(names: list[str], matrix: Floats) -> Sheet:
+    def cell(r: float) -> Cell:
+        ink = "muted" if not abs(r) >= WEAK else "plain" if abs(r) < STRONG else "train" if r > 0 else "held"
+        return Cell("-" if np.isnan(r) else f"{r:.2f}", ink)
+
+    rows: list[Row] = [[name, *map(cell, row)] for name, row in zip(names, matrix.tolist(), strict=True)]
+    sheet = Sheet.of(["", *names], rows)
+    return Sheet(sheet.header, sheet.count, sheet.row, [sheet.widths[0], *(min(w, 12) for w in sheet.widths[1:])])
+
+
+def form_sheet(entries: Sequence[Entry]) -> Sheet:
+    def row(entry: Entry, opens_section: bool) -> Row:
+        setting, value = entry.setting, entry.value
+        ink = "error" if entry.error else "plain" if value == setting.default else "train"
+        choices = " ".join(setting.words) if setting.type is None else ""
+        section = Cell(entry.section * opens_section, "header")
+        return [section, setting.label, Cell(shown(value), ink), Cell(choices, "muted")]
+
+    rows = [row(entry, not i or entry.section != entries[i - 1].section) for i, entry in enumerate(entries)]
+    section, label, value, choices = Sheet.of([], rows, widest=100).widths
+    widths = [section, max(label, 14), min(max(value, 13), 24), choices]
+    return Sheet([], len(rows), rows.__getitem__, widths, range(4), elastic=True)

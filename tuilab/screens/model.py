@@ -1,0 +1,43 @@
+"""The Model screen: the model, its solver, when to stop, and how to validate."""
+
+from textual.app import ComposeResult
+
+from tuilab.engine import TuilabError
+from tuilab.engine.settings import Value
+from tuilab.lab import jobs
+from tuilab.lab.session import Session
+from tuilab.screens.pane import Pane
+from tuilab.screens.widgets.form import Form
+from tuilab.screens.widgets.words import Words
+
+
+class ModelPane(Pane):
+    """Choose how to fit. Only the settings that apply are listed, so more appear when the solver is a kind of
+    gradient descent. Values that differ from the default are coloured.
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "model")
+        self.form, self.objective = Form("settings", self._set), Words(id="objective")
+
+    def compose(self) -> ComposeResult:
+        yield from (self.form, self.objective)
+
+    def sync(self) -> None:
+        assert self.session.table
+        entries = self.session.draft.entries()
+        self.form.show(entries, self.session.table.names)
+        try:
+            self.session.ask(jobs.outline, self.session.draft.experiment(), answered=self._accept, failed=self._object)
+        except TuilabError as error:
+            self._object(error)
+
+    def _set(self, name: str, value: Value | None) -> None:
+        self.session.edit(self.session.draft.changed(name, value))
+
+    def _accept(self, outline: jobs.Outline) -> None:
+        self.objective.show([(f"minimise  {outline.objective}", "$text-accent")])
+
+    def _object(self, error: TuilabError) -> None:
+        told = str(error) == self.form.entry.error
+        self.objective.show([] if told else [(line, "$text-error") for line in str(error).split("\n")])

@@ -1,0 +1,44 @@
+"""The top two lines: the tabs, and the experiment in hand."""
+
+from collections.abc import Iterator, Sequence
+
+from textual import events
+
+from tuilab.engine.text import shortened
+from tuilab.engine.text import width as cells
+from tuilab.screens.widgets.lines import Line, Lines
+
+TABS = ("data", "features", "model", "train", "results")
+EVERYWHERE = (("r", "run"), ("?", "help"), ("q", "quit"))
+
+
+class Banner(Lines):
+    _tab = ""
+    _experiment: Sequence[str] = ()
+
+    def show(self, tab: str, experiment: Sequence[str]) -> None:
+        self._tab, self._experiment = tab, experiment
+        self.repaint()
+
+    def lines(self, width: int, height: int) -> Iterator[Line]:
+        tabs = [(label, "cursor" if tab == self._tab else "plain") for tab, label in _labels()]
+        keys = [piece for key, word in EVERYWHERE for piece in ((f" {key}", "fit"), (f" {word} ", "plain"))]
+        room = width - sum(len(text) for text, _ in tabs + keys)
+        yield [*tabs, (" " * room, "plain"), *keys] if room >= 0 else tabs
+        # The longest part, usually the formula, gives way so that the others stay whole.
+        parts = list(self._experiment)
+        if parts and (over := cells(" · ".join(parts)) + 2 - width) > 0:
+            longest = parts.index(max(parts, key=cells))
+            parts[longest] = shortened(parts[longest], max(cells(parts[longest]) - over, 12))
+        yield [(" " + " · ".join(parts), "plain")]
+
+    async def on_click(self, event: events.Click) -> None:
+        edge = 0
+        for tab, label in _labels():
+            if event.y == 0 and edge <= event.x < edge + len(label):
+                await self.app.run_action(f"show('{tab}')")
+            edge += len(label)
+
+
+def _labels() -> list[tuple[str, str]]:
+    return [(tab, f" {digit} {tab.capitalize()} ") for digit, tab in enumerate(TABS, 1)]

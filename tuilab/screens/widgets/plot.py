@@ -1,0 +1,38 @@
+"""A chart in a border, which holds its title and legend."""
+
+import textwrap
+from collections.abc import Iterable
+
+from textual.content import Content
+from textual.style import Style
+
+from tuilab.charts.chart import Chart
+from tuilab.charts.drawing import draw
+from tuilab.engine.text import literal, shortened
+from tuilab.screens.widgets.lines import Line, Lines
+
+
+class Plot(Lines):
+    _chart = Chart("")
+    _message = ""
+
+    def show(self, chart: Chart) -> None:
+        self._chart, self._message = chart, ""
+        self.repaint()
+
+    def say(self, message: str, title: str = "") -> None:
+        """Words in place of a chart."""
+        self._chart, self._message = Chart(title), message
+        self.repaint()
+
+    def lines(self, width: int, height: int) -> Iterable[Line]:
+        chart = self._chart
+        keys = [Content.styled(literal(key), Style.from_rich_style(self.ink(ink))) for key, ink in chart.legend]
+        if chart.note and (not keys or sum(key.cell_length + 2 for key in keys) + len(chart.note) + 4 <= width):
+            keys.append(Content(literal(chart.note)))
+        self.titled(shortened(chart.title, width - 4), Content("  ").join(keys))
+        if not self._message:
+            return draw(chart, width, height).rows
+        text = textwrap.wrap(self._message, max(width - 4, 1))
+        blank: list[Line] = [[]] * ((height - len(text)) // 2)
+        return [*blank, *([(line.center(width), "muted")] for line in text)]
