@@ -1,6 +1,9 @@
 """Tail probabilities of the normal, t and F distributions."""
 
 import math
+from functools import lru_cache
+
+from tuilab.engine.errors import TuilabError
 
 MOST_FRACTION_TERMS = 10_000
 TINY = 1e-300
@@ -11,6 +14,25 @@ def two_sided_p(statistic: float, df: float | None) -> float:
     if df is None:
         return math.erfc(abs(statistic) / math.sqrt(2))
     return f_tail(statistic * statistic, 1, df)
+
+
+@lru_cache
+def critical_value(level: float, df: float | None) -> float:
+    """The t with P(|T| < t) = level. The tail is convex, so Newton's method climbs to it from 0 without overshoot."""
+    if not 0 < level < 1:
+        raise TuilabError(f"The level must be above 0 and below 1, such as 0.95, not {level!r}.")
+    t, step = 0.0, math.inf
+    while step > 1e-10 * t:
+        step = (two_sided_p(t, df) - (1 - level)) / (2 * _density(t, df))
+        t += step
+    return t
+
+
+def _density(t: float, df: float | None) -> float:
+    if df is None:
+        return math.exp(-t * t / 2) / math.sqrt(2 * math.pi)
+    height = math.lgamma((df + 1) / 2) - math.lgamma(df / 2) - (df + 1) / 2 * math.log1p(t * t / df)
+    return math.exp(height) / math.sqrt(df * math.pi)
 
 
 def f_tail(f: float, above: float, below: float) -> float:

@@ -1,15 +1,27 @@
-"""Coefficients with their standard errors, for a linear model at its maximum likelihood."""
+"""Inference for a linear model at its maximum likelihood, with the definitions of R's lm and glm."""
 
-from typing import NamedTuple
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tuilab.engine.design import INTERCEPT, Design
-from tuilab.engine.distributions import two_sided_p
-from tuilab.engine.fits import LinearPredictor
+from tuilab.engine.arrays import Floats
+from tuilab.engine.design import INTERCEPT
+from tuilab.engine.distributions import critical_value, f_tail, two_sided_p
+from tuilab.engine.errors import TuilabError
+from tuilab.engine.fits import LinearPredictor, drained
+from tuilab.engine.frames import as_table
+from tuilab.engine.likelihood import log_likelihood
+from tuilab.engine.models import Linear
+from tuilab.engine.models.base import Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.exact import inverse_root
-from tuilab.engine.summary import summarise
+from tuilab.engine.summary import Summary, summarise, triangular
+
+# A row whose leverage is this near 1 is fitted by itself alone, and its residual says nothing.
+NO_SLACK = 1e-10
 
 
 class Coefficient(NamedTuple):
@@ -20,28 +32,187 @@ class Coefficient(NamedTuple):
     std_error: float | None = None
     statistic: float | None = None
     p_value: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
 
 
-def with_errors(
-    estimates: dict[str, float], predictor: LinearPredictor, design: Design, sample: Sample
-) -> tuple[Coefficient, ...]:
-    """The covariance is dispersion * (X'WX)^-1, with W the working weights at the estimate."""
-    family = predictor.family
-    if family.squared:
-        summary = sample.summary
-        pearson = predictor.loss(sample) * summary.weight
-    else:
-        working, residuals = family.working(sample.y, predictor.predict(sample.X, sample.offset))
-        weights = working if sample.weights is None else working * sample.weights
-        summary = summarise(sample.columns, residuals, weights)
-        pearson = float(weights @ residuals**2)
-    root = design.in_original_units(inverse_root(summary, design.intercept))
-    df = len(sample) - root.shape[1] if family.distribution.free_dispersion else None
-    lengths = np.hypot.reduce(root, axis=1, initial=0.0) * (pearson / df if df else 1.0) ** 0.5
-    errors = dict(zip([INTERCEPT, *design.labels], lengths.tolist(), strict=True))
-    return tuple(
-        Coefficient(term, estimate, error, estimate / error, two_sided_p(estimate / error, df))
-        if (error := errors[term])
-        else Coefficient(term, estimate)
-        for term, estimate in estimates.items()
-    )
+class Interval(NamedTuple):
+    predicted: Floats
+    low: Floats
+    high: Floats
+
+
+class Influence(NamedTuple):
+    """One value for each row used; NaN where the leverage is 1. `studentised` leaves the row out of the scale."""
+
+    leverage: Floats
+    deviance_residuals: Floats
+    standardised: Floats
+    studentised: Floats
+    cooks_distance: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inference:
+    """The covariance is dispersion * (X'WX)^-1, with W the working weights. Each part is worked out on demand."""
+
+    estimates: dict[str, float]
+    predictor: LinearPredictor
+    sample: Sample
+    task: Task
+
+    def __repr__(self) -> str:
+        return f"Inference({', '.join(f'{k}={v:.6g}' for k, v in self.statistics.items() if v is not None)})"
+
+    def coefficients(self, robust: bool = False, level: float = 0.95) -> tuple[Coefficient, ...]:
+        """With Wald intervals. `robust` errors are HC3, which allow the variance to differ from row to row."""
+        root = self._sandwich() if robust else self._root * self.dispersion**0.5
+        design = self.task.design
+        lengths = np.hypot.reduce(design.in_original_units(root), axis=1, initial=0.0)
+        errors = dict(zip([INTERCEPT, *design.labels], lengths.tolist(), strict=True))
+        reach = critical_value(level, self._t_df)
+        return tuple(
+            Coefficient(term, b, se, b / se, two_sided_p(b / se, self._t_df), b - reach * se, b + reach * se)
+            if (se := errors[term]) > 0
+            else Coefficient(term, b)
+            for term, b in self.estimates.items()
+        )
+
+    def interval(self, data: Any, prediction: bool = False, level: float = 0.95) -> Interval:
+        """For each row, the confidence interval of its mean or, with `prediction`, the interval of one new value."""
+        family, design = self.predictor.family, self.task.design
+        if prediction and not family.squared:
+            raise TuilabError("Prediction intervals assume normal errors: the gaussian family and the identity link.")
+        X, offset, usable = design.matrix(as_table(data))
+        variance = self.dispersion * (np.sum(self._whitened(X) ** 2, axis=1) + prediction)
+        eta = np.where(usable, self.predictor.linear(X, offset), np.nan)
+        reach = critical_value(level, self._t_df) * np.sqrt(variance)
+        with np.errstate(all="ignore"):
+            middle, one, other = (design.target.restored(family.mean(eta + side * reach)) for side in (0, -1, 1))
+            low, high = np.minimum(one, other), np.maximum(one, other)
+            # An interval that spans the pole of a reciprocal has no end on one side.
+            above, below = middle > high, middle < low
+        return Interval(
+            middle, np.select([above, below], [high, -np.inf], low), np.select([above, below], [np.inf, low], high)
+        )
+
+    @cached_property
+    def statistics(self) -> dict[str, float | None]:
+        """The figures of the whole fit, on the scale that was fitted. Some are for least squares only."""
+        rows, family = len(self.sample), self.predictor.family
+        deviance, null = self.predictor.loss(self.sample) * self._total_weight, self._null_deviance
+        explained = rows - self.df_residual - self.task.design.intercept
+        likelihood = log_likelihood(family, self.sample, deviance)
+        parameters = rows - self.df_residual + family.distribution.free_dispersion
+        f = max(null - deviance, 0) / explained / self.dispersion if family.squared and explained else None
+        null_variance = null / (self.df_residual + explained)
+        return {
+            "df_residual": self.df_residual,
+            "sigma": self.dispersion**0.5 if family.name == "gaussian" else None,
+            "dispersion": self.dispersion,
+            "adjusted_r2": 1 - self.dispersion / null_variance if family.squared else None,
+            "f": f,
+            "f_p_value": None if f is None else f_tail(f, explained, self.df_residual),
+            "deviance": deviance,
+            "null_deviance": null,
+            "pearson_chi2": self._pearson,
+            "log_likelihood": likelihood,
+            "aic": None if likelihood is None else 2 * parameters - 2 * likelihood,
+            "bic": None if likelihood is None else math.log(rows) * parameters - 2 * likelihood,
+        }
+
+    @cached_property
+    def vif(self) -> dict[str, float]:
+        """1/(1 - R^2) of each term on the others, which needs an intercept. A `poly` counts as its centred powers."""
+        squares = np.sum(self._summary.factor[:, :-1] ** 2, axis=0) * np.sum(self._root[1:] ** 2, axis=1)
+        named = zip(self.task.design.labels, squares.tolist(), strict=True)
+        return {term: value for term, value in named if value and self.task.design.intercept}
+
+    @cached_property
+    def influence(self) -> Influence:
+        family, y = self.predictor.family, self.sample.y
+        weights, residuals = self._working
+        leverage = np.minimum(weights * np.sum(self._whitened(self.sample.X) ** 2, axis=1), 1)
+        slack = np.where(1 - leverage > NO_SLACK, 1 - leverage, np.nan)
+        prior = 1 if self.sample.weights is None else self.sample.weights
+        deviances, pearson = np.maximum(prior * family.deviances(y, self._mean), 0), weights * residuals**2
+        sign = np.sign(y - self._mean)
+        with np.errstate(all="ignore"):
+            without_row = (deviances.sum() - deviances / slack) / (self.df_residual - 1 or np.nan)
+            scale = without_row if family.distribution.free_dispersion else 1.0
+            return Influence(
+                leverage,
+                sign * np.sqrt(deviances),
+                sign * np.sqrt(deviances / slack / self.dispersion),
+                sign * np.sqrt((deviances + leverage * pearson / slack) / scale),
+                pearson * leverage / slack**2 / (self.dispersion * self._root.shape[1]),
+            )
+
+    @property
+    def df_residual(self) -> int:
+        return len(self.sample) - self._root.shape[1]
+
+    @property
+    def dispersion(self) -> float:
+        return self._pearson / self._t_df if self._t_df else 1.0
+
+    @property
+    def _t_df(self) -> int | None:
+        return self.df_residual if self.predictor.family.distribution.free_dispersion else None
+
+    @property
+    def _total_weight(self) -> float:
+        return len(self.sample) if self.sample.weights is None else float(self.sample.weights.sum())
+
+    @cached_property
+    def _mean(self) -> Floats:
+        return self.predictor.predict(self.sample.X, self.sample.offset)
+
+    @cached_property
+    def _working(self) -> tuple[Floats, Floats]:
+        weights, residuals = self.predictor.family.working(self.sample.y, self._mean)
+        return weights if self.sample.weights is None else weights * self.sample.weights, residuals
+
+    @cached_property
+    def _pearson(self) -> float:
+        if self.predictor.family.squared:
+            return self.predictor.loss(self.sample) * self._total_weight
+        weights, residuals = self._working
+        return float(weights @ residuals**2)
+
+    @cached_property
+    def _summary(self) -> Summary:
+        if self.predictor.family.squared:
+            return self.sample.summary
+        weights, residuals = self._working
+        return summarise(self.sample.columns, residuals, weights)
+
+    @cached_property
+    def _root(self) -> Floats:
+        return inverse_root(self._summary, self.task.design.intercept)
+
+    def _whitened(self, X: Floats) -> Floats:
+        """[1 X] B, where B B' = (X'WX)^-1. Centring first keeps the digits of a column with a large offset."""
+        if not self.task.design.intercept:
+            return X @ self._root[1:]
+        whitened = (X - self._summary.means[:-1]) @ self._root[1:]
+        whitened[:, -1] = self._root[0, -1]
+        return whitened
+
+    def _sandwich(self) -> Floats:
+        """A root of (X'WX)^-1 X' diag(w r / (1 - h))^2 X (X'WX)^-1; NaN if some leverage is 1."""
+        weights, residuals = self._working
+        slack = 1 - self.influence.leverage
+        if slack.min() <= NO_SLACK:
+            return self._root * np.nan
+        return self._root @ triangular(self._whitened(self.sample.X) * (weights * residuals / slack)[:, None]).T
+
+    @property
+    def _null_deviance(self) -> float:
+        """Of the intercept alone, or of nothing at all if there is none."""
+        sample, family = self.sample, self.predictor.family
+        bare = Sample(np.empty((0, len(sample))), sample.y, sample.weights, sample.offset)
+        null: Any = LinearPredictor(0.0, np.empty(0), family)
+        if self.task.design.intercept:
+            null = drained(Linear().train(bare, self.task)).predictor
+        return float(null.loss(bare)) * self._total_weight

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ METRICS = {
     "mse": "MSE",
     "rmse": "RMSE",
     "mae": "MAE",
+    "median_error": "median error",
     "r2": "R²",
     "deviance": "deviance",
     "log_loss": "log loss",
@@ -21,6 +23,15 @@ METRICS = {
 }
 # A probability is kept this far from 0 and 1, so that one sure mistake leaves the log loss finite.
 SUREST = 1e-15
+
+
+class WorstRow(NamedTuple):
+    """`row` counts from 0 in the table given, and `share` is its part of all squared error."""
+
+    row: int
+    actual: float
+    predicted: float
+    share: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,6 +74,15 @@ class Scores:
         return self._mean(np.abs(self.residuals))
 
     @cached_property
+    def median_error(self) -> float:
+        """The median absolute error, which no single row can carry."""
+        sizes = np.abs(self.residuals)
+        if self.weights is None:
+            middle = [(len(sizes) - 1) // 2, len(sizes) // 2]
+            return float(np.partition(sizes, middle)[middle].mean())
+        return float(np.quantile(sizes, 0.5, weights=self.weights, method="inverted_cdf"))
+
+    @cached_property
     def r2(self) -> float | None:
         """1 - MSE / variance of the actual values. It is negative for a fit worse than their mean."""
         if self.actual.min() == self.actual.max():
@@ -92,15 +112,36 @@ class Scores:
     @cached_property
     def auc(self) -> float | None:
         """The chance that a random 1 is given a higher probability than a random 0, with ties as half."""
+        return None if self.roc is None else float(np.trapezoid(self.roc[1], self.roc[0]))
+
+    @cached_property
+    def roc(self) -> tuple[Floats, Floats] | None:
+        """The false and true positive rates, as the threshold falls past each distinct probability."""
         if not self.binary or self.r2 is None:
             return None
         weights = np.ones(len(self.actual)) if self.weights is None else self.weights
-        _, place = np.unique(self.predicted, return_inverse=True)
-        ones, zeros = (
-            np.bincount(place, weights * self.actual),
-            np.bincount(place, weights * (1 - self.actual)),
-        )
-        return float(ones @ (zeros.cumsum() - zeros / 2) / (ones.sum() * zeros.sum()))
+        _, place = np.unique(-self.predicted, return_inverse=True)
+        zeros, ones = (np.append(0, np.bincount(place, weights * (self.actual == c)).cumsum()) for c in (0, 1))
+        return zeros / zeros[-1], ones / ones[-1]
+
+    @cached_property
+    def confusion(self) -> Indices | None:
+        """Counts of rows by [actual class, predicted class], where a probability above 0.5 predicts 1."""
+        if not self.binary:
+            return None
+        return np.bincount(2 * self.actual.astype(int) + (self.predicted > 0.5), minlength=4).reshape(2, 2)
+
+    def worst(self, rows: Indices, count: int) -> list[WorstRow]:
+        """The rows with most squared error, worst first. `rows` says which row each prediction is for."""
+        with np.errstate(all="ignore"):
+            squares = np.bincount(rows, self.residuals**2 * (1 if self.weights is None else self.weights))
+            shares = np.nan_to_num(squares / squares.sum(), nan=0.0) + np.isinf(squares)
+        chosen = np.argpartition(-shares, min(count, len(shares)) - 1)[:count]
+        return [
+            WorstRow(row, float(self.actual[rows == row][0]), float(self.predicted[rows == row].mean()), share)
+            for share, row in sorted(zip(shares[chosen].tolist(), chosen.tolist(), strict=True), reverse=True)
+            if share
+        ]
 
     @cached_property
     def binary(self) -> bool:

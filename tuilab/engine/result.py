@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tuilab.engine import report
 from tuilab.engine.arrays import Floats
 from tuilab.engine.crossed import Crossed
 from tuilab.engine.design import Design
@@ -13,11 +14,17 @@ from tuilab.engine.errors import listed
 from tuilab.engine.experiment import Experiment
 from tuilab.engine.fits import Fit, LinearPredictor, StopReason
 from tuilab.engine.fitted import Fitted
-from tuilab.engine.inference import Coefficient, with_errors
-from tuilab.engine.metrics import HeldOutScores, Scores
+from tuilab.engine.inference import Coefficient, Inference
+from tuilab.engine.metrics import HeldOutScores, Scores, WorstRow
 from tuilab.engine.models.base import Review, Task
+from tuilab.engine.polishing import polished
 from tuilab.engine.preparation import Problem
 from tuilab.engine.sample import Sample
+from tuilab.engine.text import brief
+
+WORST_ROWS = 10
+# Among fewer rows than this, one may well have half of the error by chance.
+MANY_ROWS = 50
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,9 +38,7 @@ class Result:
     crossed: Crossed | None
 
     def __repr__(self) -> str:
-        from tuilab.engine.report import as_text
-
-        return as_text(self)
+        return self.report()
 
     @property
     def experiment(self) -> Experiment:
@@ -73,21 +78,40 @@ class Result:
         return self.problem.scores(np.full(len(actual), np.average(actual, weights=weights)))
 
     @cached_property
+    def worst_rows(self) -> list[WorstRow]:
+        """By held-out error if there is validation, and otherwise by training error."""
+        if self.validation:
+            return self.validation.worst(self.validation.rows, WORST_ROWS)
+        return self.train.worst(self.problem.rows, WORST_ROWS)
+
+    @cached_property
     def estimates(self) -> dict[str, float]:
         """Each term's coefficient, in original units."""
-        return self.fitted.estimates
+        predictor = self.fit.predictor
+        if isinstance(predictor, LinearPredictor) and predictor.family.squared and self.experiment.model.ignores_basis:
+            predictor = polished(predictor, self.design, self.problem.table, self.sample.summary)
+        return {term: float(value) for term, value in Fitted(self.design, predictor).estimates.items()}
+
+    @cached_property
+    def inference(self) -> Inference | None:
+        """Standard errors, intervals and diagnostics; None if `review.withheld` gives a reason against them."""
+        if self.review.withheld or not isinstance(self.fit.predictor, LinearPredictor):
+            return None
+        return Inference(self.estimates, self.fit.predictor, self.sample, self.task)
 
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
-        """The estimates with standard errors, unless `review.withheld` gives a reason against them."""
-        if isinstance(self.fit.predictor, LinearPredictor) and not self.review.withheld:
-            return with_errors(self.estimates, self.fit.predictor, self.design, self.sample)
+        if self.inference:
+            return self.inference.coefficients()
         return tuple(Coefficient(*named) for named in self.estimates.items())
+
+    @property
+    def task(self) -> Task:
+        return Task(self.design, self.problem.family, self.experiment.seed)
 
     @cached_property
     def review(self) -> Review:
-        task = Task(self.design, self.problem.family, self.experiment.seed)
-        return self.experiment.model.review(self.fit, self.sample, task)
+        return self.experiment.model.review(self.fit, self.sample, self.task)
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
@@ -96,10 +120,22 @@ class Result:
             notices.append(f"Only one level of {listed(lone)} is left in the rows used, so it explains nothing.")
         if self.crossed:
             notices += self.crossed.all_notices(self.fitted, self.fit)
+        if self.validation and len(self.validation.rows) >= MANY_ROWS:
+            notices += [_carried_by(worst) for worst in self.worst_rows[:1] if worst.share > 0.5]
         return tuple(notices)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Plain values, as `--json` prints them."""
-        from tuilab.engine.report import as_plain
+    def report(self, details: bool = False) -> str:
+        """What `tuilab fit` prints."""
+        return report.as_text(self, details)
 
-        return as_plain(self)
+    def to_dict(self, details: bool = False) -> dict[str, Any]:
+        """Plain values, as `--json` prints them."""
+        return report.as_plain(self, details)
+
+
+def _carried_by(worst: WorstRow) -> str:
+    return (
+        f"Row {worst.row + 1:,} alone has {worst.share:.1%} of the held-out squared error: it is "
+        f"{brief(worst.actual)} and was predicted as {brief(worst.predicted)}. Check that row, and see the median "
+        "error for how the others fare."
+    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tuilab.charts import results
 from tuilab.charts.chart import Chart
-from tuilab.engine import Experiment, Result, report
+from tuilab.engine import Experiment, Result, sections
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +21,10 @@ class Findings:
     def of(cls, result: Result) -> "Findings":
         return cls(
             result.experiment,
-            report.heading(result),
-            report.score_table(result),
-            report.coefficient_table(result),
-            report.footnotes(result),
+            sections.heading(result),
+            sections.scores(result),
+            sections.coefficients(result),
+            sections.footnotes(result),
             # Those of the data were told when it was opened.
             tuple(notice for notice in result.notices if notice not in result.problem.table.notices),
             results.charts(result),

@@ -1,0 +1,192 @@
+"""The parts of a report, in words and tables, which the lab shows and the command line prints."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tuilab.engine.errors import counted
+from tuilab.engine.fits import LinearPredictor
+from tuilab.engine.inference import Inference
+from tuilab.engine.metrics import METRICS
+from tuilab.engine.text import brief, number
+
+if TYPE_CHECKING:
+    from tuilab.engine.result import Result
+
+Rows = list[list[str]]
+
+SMALLEST_P = 1e-300
+INFLUENTIAL_ROWS = 5
+STATISTICS = {
+    "df_residual": "residual degrees of freedom",
+    "sigma": "residual standard error",
+    "dispersion": "dispersion",
+    "adjusted_r2": "adjusted R²",
+    "f": "F",
+    "f_p_value": "p of F",
+    "deviance": "deviance",
+    "null_deviance": "null deviance",
+    "pearson_chi2": "Pearson χ²",
+    "log_likelihood": "log-likelihood",
+    "aic": "AIC",
+    "bic": "BIC",
+}
+
+
+def heading(result: "Result") -> list[str]:
+    """What was fitted, to which rows, and how it ended."""
+    problem, fit = result.problem, result.fit
+    rows = counted(result.rows_used, "row")
+    if result.rows_used < problem.rows_given:
+        rows = f"{result.rows_used:,} of {problem.rows_given:,} rows"
+    validation = result.validation.description if result.validation else "not validated"
+    steps = f" after {counted(fit.steps, 'step')}" if fit.steps else ""
+    return [
+        result.experiment.model.describe(problem.family),
+        f"{rows} · {validation}",
+        f"{result.stop_reason}{steps}: {result.review.ending.detail}",
+    ]
+
+
+def scores(result: "Result") -> Rows:
+    """A header row, then a row for each score that applies."""
+    columns = {"train": result.train.to_dict()}
+    if result.validation:
+        columns["held out"] = result.validation.to_dict()
+        if any(value is not None for value in result.validation.spread.values()):
+            columns["fold SD"] = result.validation.spread
+    columns["baseline"] = result.baseline.to_dict()
+    # For squared loss the deviance only repeats the MSE, and for two classes the log loss.
+    repeated = {"deviance"} if result.problem.family.name == "gaussian" or result.train.binary else set()
+    names = [name for name in METRICS if columns["train"][name] is not None and name not in repeated]
+    return [
+        ["", *columns],
+        *([METRICS[name], *(_score(name, column[name]) for column in columns.values())] for name in names),
+    ]
+
+
+def _score(name: str, value: float | None) -> str:
+    share = name in ("r2", "accuracy", "auc") and value is not None and abs(value) < 10
+    return f"{value:z.4f}" if share else number(value)
+
+
+def worst_in_brief(result: "Result") -> list[str]:
+    rows = [f"{worst.row + 1:,} ({worst.share:.0%})" for worst in result.worst_rows[:3]]
+    return [f"Rows with most of the {judged(result)} squared error: {', '.join(rows)}."] if rows else []
+
+
+def confusion(result: "Result") -> Rows:
+    counts, classes = (result.validation or result.train).confusion, result.design.target.classes
+    if counts is None or not classes:
+        return []
+    rows = ([f"actual {name}", *(f"{count:,}" for count in row)] for name, row in zip(classes, counts, strict=True))
+    return [[judged(result), *(f"predicted {name}" for name in classes)], *rows]
+
+
+def judged(result: "Result") -> str:
+    """Which predictions the fit is judged by."""
+    return "held-out" if result.validation else "train"
+
+
+def coefficients(result: "Result") -> Rows:
+    """A header row, then a row for each term."""
+    found, family = result.coefficients, result.problem.family
+    columns = {"term": [c.term for c in found], "estimate": [number(c.estimate, 5) for c in found]}
+    if result.inference:
+        columns["std error"] = [number(c.std_error) for c in found]
+        columns["t" if family.distribution.free_dispersion else "z"] = [number(c.statistic, 3) for c in found]
+        columns["p"] = [_p(c.p_value) for c in found]
+    if _link(result) == "logit":
+        columns["odds ratio"] = [_odds(c.estimate) for c in found]
+    return _as_rows(columns)
+
+
+def details(result: "Result") -> list[tuple[str, Rows]]:
+    """Titled tables for a closer look."""
+    worst = [[f"{w.row + 1:,}", number(w.actual), number(w.predicted), f"{w.share:.1%}"] for w in result.worst_rows]
+    tables = [("Confusion matrix", confusion(result))]
+    if inference := result.inference:
+        figures = [
+            [STATISTICS[name], _p(value) if name == "f_p_value" else brief(value, 6)]
+            for name, value in inference.statistics.items()
+            if value is not None
+        ]
+        tables += [
+            ("The fit as a whole", figures),
+            ("95% intervals, robust errors and collinearity", _uncertainty(result, inference)),
+            ("Most influential rows", _influential(result, inference)),
+        ]
+    if worst:
+        tables.append((f"Worst rows, by {judged(result)} error", [["row", "actual", "predicted", "share"], *worst]))
+    return [(title, rows) for title, rows in tables if rows]
+
+
+def _uncertainty(result: "Result", inference: Inference) -> Rows:
+    found, robust = result.coefficients, inference.coefficients(robust=True)
+
+    def shown(end: float | None) -> str:
+        return _odds(end) if odds else number(end)
+
+    odds = "odds " * (_link(result) == "logit")
+    return _as_rows(
+        {
+            "term": [c.term for c in found],
+            f"{odds}low": [shown(c.ci_low) for c in found],
+            f"{odds}high": [shown(c.ci_high) for c in found],
+            "HC3 error": [number(c.std_error) for c in robust],
+            "HC3 p": [_p(c.p_value) for c in robust],
+            "VIF": [number(inference.vif.get(c.term), 3) for c in found],
+        }
+    )
+
+
+def _influential(result: "Result", inference: Inference) -> Rows:
+    """By Cook's distance, with the intervals of each row's mean and, for least squares, of a new value there."""
+    influence = inference.influence
+    rows = np.argsort(-np.nan_to_num(influence.cooks_distance, nan=np.inf), kind="stable")[:INFLUENTIAL_ROWS]
+    columns = {
+        "row": [f"{row + 1:,}" for row in result.problem.rows[rows]],
+        "leverage": [number(value, 3) for value in influence.leverage[rows]],
+        "studentised": [number(value, 3) for value in influence.studentised[rows]],
+        "Cook's D": [number(value, 3) for value in influence.cooks_distance[rows]],
+    }
+    for title, prediction in {"95% mean": False, "95% new value": True}.items():
+        if result.problem.family.squared or not prediction:
+            _, low, high = inference.interval(result.problem.table.take(rows), prediction)
+            columns[title] = [f"{number(a)} to {number(b)}" for a, b in zip(low, high, strict=True)]
+    return _as_rows(columns)
+
+
+def footnotes(result: "Result") -> list[str]:
+    """How to read the tables, where that is not plain."""
+    target = result.design.target
+    notes = []
+    if target.classes:
+        notes.append(f"The model predicts the probability of {target.name} = {target.classes[-1]}.")
+    if target.transformed:
+        notes.append(f"Coefficients are for {target.label}; predictions and scores are in units of {target.name}.")
+    if _link(result) != "identity":
+        notes.append(f"Coefficients are on the {_link(result)} scale.")
+    if result.review.withheld and result.coefficients:
+        notes.append(f"There are no standard errors, because {result.review.withheld}.")
+    return notes
+
+
+def _as_rows(columns: dict[str, list[str]]) -> Rows:
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def _link(result: "Result") -> str:
+    predictor = result.fit.predictor
+    return predictor.family.link_name if isinstance(predictor, LinearPredictor) else "identity"
+
+
+def _odds(logit: float | None) -> str:
+    return number(None if logit is None else math.exp(logit) if logit < 700 else math.inf)
+
+
+def _p(p: float | None) -> str:
+    if p is None or p >= 0.001:
+        return "-" if p is None else f"{p:.3f}"
+    return f"{p:.0e}" if p > SMALLEST_P else f"<{SMALLEST_P:.0e}"
