@@ -9,7 +9,7 @@ from tuilab.engine.arrays import Floats, Indices
 
 Mark = Literal["dots", "line", "marked line", "bars", "points", "crosses"]
 # Each series names the part it plays, and whoever shows the chart gives that a colour.
-Ink = Literal["plain", "muted", "rows", "fit", "train", "held"]
+Ink = Literal["plain", "muted", "rows", "fit", "train", "held", "good"]
 KEYS: dict[Mark, str] = {"dots": "·", "line": "─", "marked line": "+", "bars": "█", "points": "●", "crosses": "+"}
 
 # Finer than any terminal's dots, so thinning to this grid changes no picture.
@@ -35,15 +35,19 @@ class Axis:
     limits: tuple[float, float] | None = None
     levels: tuple[str, ...] = ()
     whole: bool = False
+    stretches: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """`name` stands for the chart in a list, where the title would be too long."""
+
     title: str
     series: tuple[Series, ...] = ()
     x: Axis = Axis()
     y: Axis = Axis()
     note: str = ""
+    name: str = ""
 
     @property
     def legend(self) -> list[tuple[str, Ink]]:

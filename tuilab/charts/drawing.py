@@ -42,9 +42,8 @@ def draw(chart: Chart, width: int, height: int) -> Drawing:
     across = Ruler.over(chart.x, [series.x for series in chart.series])
     up = Ruler.over(chart.y, [series.y for series in chart.series], chart.series[0].mark == "bars")
     rows = height - 2
-    most = min(7, max(2, (rows + 1) // 2))
-    up = up.evened(rows, most)
-    up_ticks = up.ticks(most, 9)
+    up, most = up.evened(rows, min(7, max(2, (rows + 1) // 2)))
+    up_ticks = up.ticks(most, max(9, width // 4))
     margin = max((cells(label) for _, label in up_ticks), default=0) + 1
     columns = width - margin
     if columns < 2:
@@ -56,9 +55,9 @@ def draw(chart: Chart, width: int, height: int) -> Drawing:
         if series.mark != "bars":
             left_out += int(np.count_nonzero(np.isnan(x) | np.isnan(y)))
         layer = _layer(series, x, y, rows, columns)
-        # Lines that share a cell both show, but a line over dots is clearer alone.
-        alike = np.array([_is_line(other) == _is_line(series) for other in chart.series] + [False])
-        blends = _is_braille(layer) & _is_braille(glyphs) & alike[inks]
+        # Lines that share a cell both show. A cell has one colour, so dots would be taken for each other's.
+        lines = np.array([_is_line(other) and _is_line(series) for other in chart.series] + [False])
+        blends = _is_braille(layer) & _is_braille(glyphs) & lines[inks]
         glyphs = np.where(layer > 0, layer | glyphs * blends, glyphs)
         # Where two lines run together, the marked one shows by its marks and leaves the other its colour.
         inks[(layer > 0) & ~(blends & (series.mark == "marked line"))] = index

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tuilab.charts.chart import Axis, Chart, Series, extent, jittered
-from tuilab.charts.columns import axis_of, positions
+from tuilab.charts.columns import as_numbers, axis_of, positions
 from tuilab.engine.arrays import Floats, Indices, Mask
 from tuilab.engine.fitted import Fitted
 from tuilab.engine.imputation import typical
@@ -61,27 +61,28 @@ class Backdrop:
         return Chart(title, (diagonal, Series(self.actual, predicted)), Axis(limits=limits), Axis(limits=limits))
 
     def _along(self, fitted: Fitted | None, column: Column) -> Chart:
+        """With several inputs, each dot is the curve plus the row's residual, so the others do not blur it."""
+        name = f"P({self.target.classes[-1]})" if self.target.classes else self.target.name
         heights = self.actual + (jittered(self.actual) - self.actual) / 5 * bool(self.target.classes)
+        up = Axis(limits=extent(heights))
         series = [Series(positions(column), heights)]
         if fitted:
-            series.append(self._curve(fitted, column))
-        name = f"P({self.target.classes[-1]})" if self.target.classes else self.target.name
-        title = f"{name} by {column.name}{', others typical' * (len(self.inputs) > 1)}"
-        return Chart(title, tuple(series), axis_of(column), Axis(limits=extent(heights)))
+            grid = self.grid(fitted, column.name)
+            x, y = grid[column.name].values.astype(float), fitted.predict(grid)
+            if len(self.inputs) > 1 and not self.target.classes:
+                heights = np.interp(as_numbers(column), x, y) + self.actual - fitted.predict(self.table)
+                series = [Series(positions(column), heights, label="fit + residual")]
+            series.append(Series(x, y, "points" if column.name in fitted.design.categories else "line", "fit", "fit"))
+        return Chart(f"{name} by {column.name}", tuple(series), axis_of(column), up)
 
-    def _curve(self, fitted: Fitted, column: Column) -> Series:
-        """Predictions along the column, with each other input at its mean or commonest level."""
-        discrete = column.name in fitted.design.categories
+    def grid(self, fitted: Fitted, name: str) -> Table:
+        """Rows that run along one column, with each other input at its mean or commonest level."""
+        column, categories = self.table[name], fitted.design.categories
         present = column.values[~column.gaps]
         low, high = extent(present) or (0.0, 1.0)
-        grid = np.unique(present) if discrete else np.linspace(low, high, CURVE_POINTS)
-        others = [
-            self._held(self.table[name], name in fitted.design.categories, len(grid))
-            for name in self.inputs
-            if name != column.name
-        ]
-        predicted = fitted.predict(Table((replace(column, values=grid), *others)))
-        return Series(grid.astype(float), predicted, "points" if discrete else "line", "fit", "fit")
+        values = np.unique(present) if name in categories else np.linspace(low, high, CURVE_POINTS)
+        others = [self._held(self.table[o], o in categories, len(values)) for o in self.inputs if o != name]
+        return Table((replace(column, values=values), *others))
 
     @staticmethod
     def _held(column: Column, as_category: bool, rows: int) -> Column:

@@ -42,6 +42,7 @@ class Frame:
     fitted: Fitted
     held_out: Mask | None
     rate: float | None = None
+    alpha: float | None = None
     outcome: str = ""
     rmse: float | None = None
 
@@ -53,7 +54,7 @@ def record(events: Iterable[Event]) -> Iterator[Opening | Frame | Result]:
         if isinstance(event, Started):
             problem, folds = event
             recorder = _Recorder(Backdrop.of(problem), folds)
-            loss_name = problem.family.loss_name
+            loss_name = problem.experiment.model.loss_name(problem.family)
             yield Opening(recorder.backdrop, folds.count if folds else 0, loss_name)
         elif recorder and isinstance(event, Step):
             yield from recorder.step(event)
@@ -114,9 +115,9 @@ class _Recorder:
 
     def _frame(self, step: Step) -> Frame:
         self.last_sent = time.monotonic()
-        held_out = None if step.fold is None else self._held_out(step.fold)
+        held_out, state = None if step.fold is None else self._held_out(step.fold), step.progress.state
         return Frame(
-            step.fold, step.number, step.loss, step.held_out_loss, step.fitted, held_out, step.progress.state.rate
+            step.fold, step.number, step.loss, step.held_out_loss, step.fitted, held_out, state.rate, state.alpha
         )
 
     def _held_out(self, fold: int) -> Mask:

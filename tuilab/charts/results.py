@@ -1,34 +1,92 @@
 """Charts of a finished experiment."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
+from tuilab.charts import weights
 from tuilab.charts.chart import Axis, Chart, Series, extent, jittered, scatter
-from tuilab.engine.metrics import Scores
+from tuilab.charts.fits import Backdrop
 from tuilab.engine.result import Result
+from tuilab.engine.sections import judged
+
+MOST_ROC_POINTS = 400
+MOST_COLUMNS = 12
+
+
+def overview(result: Result) -> Iterator[Chart]:
+    """The charts that tell most of this kind of fit."""
+    yield predictions(result)
+    yield from roc(result) or [residuals(result)]
+    if (path := result.path) is not None and result.design.labels:
+        yield weights.paths(path, result.design.labels)
+        yield from weights.tuning(path, result.experiment.model.loss_name(result.problem.family))
+
+
+def closer_look(result: Result) -> Iterator[Chart]:
+    yield from weights.over_folds(result)
+    if result.inference:
+        influence = result.inference.influence
+        yield Chart(
+            "studentised residual by leverage", (scatter(influence.leverage, influence.studentised),), name="leverage"
+        )
+        dots = scatter(result.problem.rows.astype(np.float64) + 1, influence.cooks_distance)
+        yield Chart("Cook's distance by row", (dots,), name="Cook's distance")
+    backdrop = Backdrop.of(result.problem)
+    for name in backdrop.inputs[:MOST_COLUMNS]:
+        yield replace(along(result, backdrop, name), name=f"by {name}")
 
 
 def predictions(result: Result) -> Chart:
     """Held-out predictions if there are any, and otherwise those of the training rows."""
-    scores, which = judged(result)
-    target = result.design.target
+    scores, target = result.validation or result.train, result.design.target
     if target.classes:
         dots = scatter(jittered(scores.actual), scores.predicted)
-        return Chart(f"{which} P({target.classes[-1]}) by actual", (dots,), Axis(levels=target.classes))
+        return Chart(
+            f"{judged(result)} P({target.classes[-1]}) by actual",
+            (dots,),
+            Axis(levels=target.classes),
+            name="predictions",
+        )
     ends = np.array(extent(scores.actual))
     series = Series(ends, ends, "line", "muted"), scatter(scores.actual, scores.predicted)
-    return Chart(f"{which} prediction by actual", series)
+    return Chart(f"{judged(result)} prediction by actual", series, name="predictions")
 
 
 def residuals(result: Result) -> Chart:
-    scores, which = judged(result)
+    scores = result.validation or result.train
     zero = Series(np.array(extent(scores.predicted) or (0, 1)), np.zeros(2), "line", "muted")
-    return Chart(f"{which} residual by prediction", (zero, scatter(scores.predicted, scores.residuals)))
+    return Chart(
+        f"{judged(result)} residual by prediction",
+        (zero, scatter(scores.predicted, scores.residuals)),
+        name="residuals",
+    )
 
 
-def judged(result: Result) -> tuple[Scores, str]:
-    return (result.validation, "held-out") if result.validation else (result.train, "train")
+def roc(result: Result) -> list[Chart]:
+    scores = result.validation or result.train
+    if scores.roc is None:
+        return []
+    false, true = scores.roc
+    kept = np.linspace(0, len(false) - 1, min(len(false), MOST_ROC_POINTS)).astype(int)
+    chance = np.array([0.0, 1.0])
+    series = Series(chance, chance, "line", "muted"), Series(false[kept], true[kept], "line", "held")
+    return [
+        Chart(f"{judged(result)} ROC: true by false positives", series, note=f"AUC {scores.auc:.4f}", name="ROC curve")
+    ]
 
 
-def charts(result: Result) -> list[Chart]:
-    """Every chart that this result has, the most telling first."""
-    return [predictions(result), residuals(result)]
+def along(result: Result, backdrop: Backdrop, name: str) -> Chart:
+    """The fit along a column, within its 95% confidence and prediction intervals where it has them."""
+    chart = backdrop.chart(result.fitted, name)
+    dots, curve = chart.series
+    if result.inference is None or curve.mark != "line":
+        return chart
+    bands = []
+    for label, prediction in {"95% new value": True, "95% mean": False}.items():
+        if result.problem.family.squared or not prediction:
+            _, low, high = result.inference.interval(backdrop.grid(result.fitted, name), prediction)
+            x, y = np.concatenate([curve.x, [np.nan], curve.x]), np.concatenate([low, [np.nan], high])
+            bands.append(Series(x, y, "line", "muted" if prediction else "held", label))
+    return replace(chart, series=(dots, *bands, curve))

@@ -44,16 +44,22 @@ class Ruler:
             scaled = _scaled(self.axis, values)
             return np.where(np.isfinite(scaled), (scaled - self.low) / (self.high - self.low), np.nan)
 
-    def evened(self, cells: int, most: int) -> "Ruler":
-        """Widened a little, if that puts the ticks a whole number of cells apart."""
-        ticks = round_numbers(self.low, self.high, most, self.axis.whole)
-        if self.axis.scale != "linear" or self.axis.levels or len(ticks) < 3:
-            return self
-        apart = (ticks[1] - ticks[0]) / (self.high - self.low) * cells
-        growth = apart / max(int(apart), 1) - 1
-        if not 0 < growth < MOST_GROWTH:
-            return self
-        return replace(self, high=self.high + growth * (self.high - self.low))
+    def evened(self, cells: int, most: int) -> tuple["Ruler", int]:
+        """Widened a little, or with fewer ticks, if that puts them a whole number of cells apart."""
+        if levels := len(self.axis.levels):
+            each = max(cells // levels, 1)
+            # With an even number of cells to a level, its middle would fall between two.
+            low = -0.5 - (each % 2 == 0) / 2 / each
+            return replace(self, low=low, high=low + max(cells / each, levels)), cells
+        for fewer in range(most, max(most - 3, 2), -1) if self.axis.scale == "linear" and self.axis.stretches else ():
+            ticks = round_numbers(self.low, self.high, fewer, self.axis.whole)
+            if len(ticks) < 3:
+                break
+            apart = (ticks[1] - ticks[0]) / (self.high - self.low) * cells
+            if 0 <= (growth := apart / max(int(apart), 1) - 1) < MOST_GROWTH:
+                wider = replace(self, high=self.high + growth * (self.high - self.low))
+                return wider, fewer + int(ticks[-1] + ticks[1] - ticks[0] <= wider.high)
+        return self, most
 
     def ticks(self, most: int, cells: int) -> Ticks:
         """At most `most` places with their labels. Names of levels are cut to `cells`."""

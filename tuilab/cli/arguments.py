@@ -8,9 +8,13 @@ from tuilab.cli import commands
 from tuilab.engine.errors import TuilabError, nearest
 from tuilab.engine.experiment import setting_groups
 from tuilab.engine.settings import Setting
+from tuilab.engine.text import shown
 
 DATA_HELP = "a file, a bundled set such as autompg, a generator such as curve, or - for standard input"
 FORMULA_HELP = 'such as "mpg ~ weight + origin"; without it, the one that the data suggests'
+CURVE_HELP = (
+    "in place of the report, the error at each value of a setting, of `degree`, or of `learning` (shares of rows)"
+)
 
 
 class Command(NamedTuple):
@@ -78,7 +82,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     for word in unknown:
         if word.startswith("--"):
             flag = word.partition("=")[0]
-            own = ["--json", "--plot"] if name else []
+            own = ["--json", "--plot", "--details", "--curve"] if name else []
             raise TuilabError(f"There is no option {flag} here. {nearest(flag, {*flags, *own} - {flag})}")
     if not name and options.formula and "~" not in options.formula:
         raise TuilabError(f"There is no command {options.data}. {nearest(options.data, COMMANDS)}")
@@ -111,6 +115,8 @@ def _parser(name: str) -> Parser:
         output.add_argument("--json", action="store_true", help="print one JSON object")
         if name != "describe":
             output.add_argument("--plot", action="store_true", help="add charts to the report")
+            parser.add_argument("--details", action="store_true", help="add intervals, robust errors and diagnostics")
+            parser.add_argument("--curve", metavar="NAME[=A,B,...]", help=CURVE_HELP)
     else:
         parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
     return parser
@@ -120,9 +126,8 @@ def _add_settings(parser: Parser, title: str, settings: Iterable[Setting], hidde
     """Values stay text here, so that a bad one gets the same message as in the lab and in Python."""
     group = parser.add_argument_group(title)
     for setting in settings:
-        default = {True: "on", False: "off"}[setting.default] if isinstance(setting.default, bool) else setting.default
         words = f" One of {setting.accepts}." if setting.type is None else ""
-        help = f"{setting.help}{words}{f' Default: {default}.' if default != '' else ''}".replace("%", "%%")
+        help = f"{setting.help}{words} Default: {shown(setting.default)}.".replace("%", "%%")
         details: dict[str, Any] = {"default": argparse.SUPPRESS, "help": argparse.SUPPRESS if hidden else help}
         if setting.type is bool:
             group.add_argument(setting.flag, action=argparse.BooleanOptionalAction, **details)

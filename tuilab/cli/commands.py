@@ -1,22 +1,20 @@
 """What each command does. Only what a command needs is imported, since start-up is most of a small fit."""
 
 import sys
-import time
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tuilab.engine import Event, Experiment, Finished, FoldDone, Started, Step, TuilabError
+from tuilab.cli.progress import progress_line, with_progress
+from tuilab.engine import Experiment, Finished, Table, TuilabError
 from tuilab.engine.preparation import suggested_formula
+from tuilab.engine.report import strict, wrapped
 from tuilab.engine.running import stream
 from tuilab.engine.settings import declared
-from tuilab.engine.text import number
+from tuilab.engine.source import Source
+from tuilab.engine.text import aligned
 from tuilab.readers import load
-
-PROGRESS_SECONDS = 0.3
-CLEAR_LINE = "\r\x1b[K"
 
 
 def lab(options: Namespace) -> None:
@@ -33,7 +31,7 @@ def lab(options: Namespace) -> None:
 def describe(options: Namespace) -> None:
     from tuilab.engine import profile
 
-    table = load(options.data, **options.settings)
+    table = _load(Source(options.data, **options.settings))
     print(_json(profile.as_plain(table)) if options.json else profile.as_text(table))
 
 
@@ -47,45 +45,55 @@ def run(options: Namespace) -> None:
     _report(read_settings(Path(options.file), options.settings), options)
 
 
+def _load(source: Source) -> Table:
+    with progress_line() as tell:
+        return load(source, progress=lambda share: tell(f"reading, {share:.0%}"))
+
+
 def _report(settings: dict[str, Any], options: Namespace) -> None:
     experiment = Experiment.from_settings(settings)
     assert experiment.data
-    table = load(experiment.data)
+    table = _load(experiment.data)
     if not experiment.formula:
         experiment = replace(experiment, formula=suggested_formula(table))
         if "family" in declared(type(experiment.model)):
             experiment = Experiment.from_settings({"family": table.family, **settings, "formula": experiment.formula})
-    events = stream(experiment, table)
+    if options.curve:
+        _report_curve(experiment, table, options)
+        return
+    events = stream(experiment, table, watched=options.plot)
     if sys.stderr.isatty():
-        events = _with_progress(events)
+        events = with_progress(events)
     if options.plot:
         from tuilab.cli.plots import print_with_plots
 
-        print_with_plots(events)
+        print_with_plots(events, options.details)
     else:
-        result = next(event.result for event in events if isinstance(event, Finished))
-        print(_json(result.to_dict()) if options.json else result)
+        (result,) = (event.result for event in events if isinstance(event, Finished))
+        print(_json(result.to_dict(options.details)) if options.json else result.report(options.details))
+
+
+def _report_curve(experiment: Experiment, table: Table, options: Namespace) -> None:
+    from tuilab.charts.curves import curve_chart, curve_table
+    from tuilab.cli.plots import print_charts
+    from tuilab.engine.curves import trace
+
+    over, _, values = options.curve.partition("=")
+    points = []
+    with progress_line() as tell:
+        for point in trace(experiment, table, over, values.split(",") if values else ()):
+            points.append(point)
+            tell(f"{over} {point.value} done")
+    if options.json:
+        print(_json(strict({"over": over, "points": [point._asdict() for point in points]})))
+        return
+    failures = wrapped((f"At {point.value}: {point.failure}" for point in points if point.failure), mark="! ")
+    print(*aligned(curve_table(points, over)), *failures, sep="\n")
+    if options.plot:
+        print_charts([curve_chart(points, over)])
 
 
 def _json(value: dict[str, Any]) -> str:
     import json
 
     return json.dumps(value, indent=2, allow_nan=False)
-
-
-def _with_progress(events: Iterable[Event]) -> Iterator[Event]:
-    """Pass the events on, keeping one line up to date on stderr if the work lasts."""
-    due, folds, shown = time.monotonic() + PROGRESS_SECONDS, 0, False
-    try:
-        for event in events:
-            if isinstance(event, Started):
-                folds = event.folds.count if event.folds else 0
-            elif isinstance(event, Step | FoldDone) and time.monotonic() > due:
-                fold = event.trial.fold
-                where = "all rows" if fold is None else f"fold {fold + 1:,} of {folds:,}"
-                step = f", step {event.number:,}, loss {number(event.loss)}" if isinstance(event, Step) else ""
-                print(CLEAR_LINE + where + step, end="", file=sys.stderr, flush=True)
-                due, shown = time.monotonic() + PROGRESS_SECONDS, True
-            yield event
-    finally:
-        print(CLEAR_LINE * shown, end="", file=sys.stderr, flush=True)

@@ -13,21 +13,22 @@ from tuilab.engine import Diverged, Event, Result
 WIDEST, HEIGHT = 100, 14
 
 
-def print_with_plots(events: Iterable[Event]) -> None:
+def print_with_plots(events: Iterable[Event], details: bool) -> None:
     reel = Reel()
     try:
         for item in record(events):
             if isinstance(item, Result):
-                print(item)
-                _print([*reel.loss_chart(), *reel.fit_chart(), *results.charts(item)])
+                print(item.report(details))
+                print_charts([*reel.loss_chart(), *reel.fit_chart(), *results.overview(item)])
+                print_charts(results.closer_look(item) if details else ())
             else:
                 reel.add(item)
     except Diverged:
-        _print(reel.loss_chart())
+        print_charts(reel.loss_chart())
         raise
 
 
-def _print(charts: Iterable[Chart]) -> None:
+def print_charts(charts: Iterable[Chart]) -> None:
     width = min(WIDEST, shutil.get_terminal_size().columns - 1)
     for chart in charts:
         print("\n" + as_text(chart, width, HEIGHT))

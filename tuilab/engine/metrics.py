@@ -1,5 +1,6 @@
 """Scores of predictions against actual values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -51,6 +52,12 @@ class Scores:
 
     def to_dict(self) -> dict[str, float | None]:
         return {name: getattr(self, name) for name in METRICS}
+
+    @staticmethod
+    def joined(parts: Sequence["Scores"]) -> "Scores":
+        actual, predicted = np.concatenate([(part.actual, part.predicted) for part in parts], axis=1)
+        weights = [part.weights for part in parts if part.weights is not None]
+        return Scores(actual, predicted, np.concatenate(weights) if weights else None, parts[0].family)
 
     def take(self, rows: Indices | slice) -> "Scores":
         weights = None if self.weights is None else self.weights[rows]

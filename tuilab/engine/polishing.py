@@ -1,7 +1,10 @@
 """Iterative refinement of least-squares coefficients, where rounding would show in them."""
 
+from typing import cast
+
 import numpy as np
 
+from tuilab.engine.arrays import Floats
 from tuilab.engine.design import Design
 from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.solvers.exact import inverse_root
@@ -34,4 +37,4 @@ def polished(predictor: LinearPredictor, design: Design, table: Table, summary: 
         if not np.linalg.norm(pull) <= LARGEST_CORRECTION * np.linalg.norm(summary.uncentred()[:, -1]):
             return predictor
         coefficients = coefficients + root @ pull
-    return predictor._replace(intercept=coefficients[0], weights=coefficients[1:])
+    return predictor._replace(intercept=coefficients[0], weights=cast(Floats, coefficients[1:]))

@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tuilab.engine import sections
 from tuilab.engine.text import aligned, literal
 
@@ -15,9 +17,10 @@ PAGE_WIDTH = 79
 
 
 def as_text(result: "Result", details: bool = False) -> str:
-    model, rows, *ending = sections.heading(result)
+    *what, ending = sections.heading(result)
+    title = f"{result.problem.table.name}: {result.experiment.formula.strip()}"
     blocks = [
-        wrapped([f"{result.problem.table.name}: {result.experiment.formula.strip()}", f"{model} · {rows}", *ending]),
+        wrapped([title, " · ".join(what), f"{ending}: {result.review.ending.detail}"]),
         aligned(sections.scores(result)) + ([] if details else wrapped(sections.worst_in_brief(result))),
         [] if details else aligned(sections.confusion(result)),
         aligned(sections.coefficients(result)) if result.coefficients else [],
@@ -49,6 +52,7 @@ def as_plain(result: "Result", details: bool = False) -> dict[str, Any]:
             "rows_used": result.rows_used,
             "stop_reason": result.stop_reason,
             "steps": result.fit.steps,
+            "chosen": dict(result.fit.chosen),
             "notices": list(result.notices),
             "train": result.train.to_dict(),
             "validation": held_out
@@ -59,7 +63,7 @@ def as_plain(result: "Result", details: bool = False) -> dict[str, Any]:
             "statistics": inference and inference.statistics,
             "confusion": None if confusion is None else confusion.tolist(),
             "worst_rows": [worst._replace(row=worst.row + 1)._asdict() for worst in result.worst_rows],
-            **({"diagnostics": _diagnostics(result)} if details else {}),
+            **({"diagnostics": _diagnostics(result), "path": _path(result)} if details else {}),
         }
     )
 
@@ -77,6 +81,13 @@ def _diagnostics(result: "Result") -> dict[str, Any] | None:
         "vif": inference.vif,
         "rows": {name: values.tolist() for name, values in rows.items()},
     }
+
+
+def _path(result: "Result") -> dict[str, Any] | None:
+    if result.path is None:
+        return None
+    parts = result.path._asdict().items()
+    return {name: part.tolist() if isinstance(part, np.ndarray) else part for name, part in parts}
 
 
 def strict(value: Any) -> Any:

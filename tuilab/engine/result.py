@@ -12,7 +12,7 @@ from tuilab.engine.crossed import Crossed
 from tuilab.engine.design import Design
 from tuilab.engine.errors import listed
 from tuilab.engine.experiment import Experiment
-from tuilab.engine.fits import Fit, LinearPredictor, StopReason
+from tuilab.engine.fits import Fit, LinearPredictor, Path, StopReason
 from tuilab.engine.fitted import Fitted
 from tuilab.engine.inference import Coefficient, Inference
 from tuilab.engine.metrics import HeldOutScores, Scores, WorstRow
@@ -104,6 +104,11 @@ class Result:
         if self.inference:
             return self.inference.coefficients()
         return tuple(Coefficient(*named) for named in self.estimates.items())
+
+    @cached_property
+    def path(self) -> Path | None:
+        """A penalised model's coefficients at each alpha, with the inner folds' error if they chose it."""
+        return self.experiment.model.path(self.fit, self.sample, self.task)
 
     @property
     def task(self) -> Task:

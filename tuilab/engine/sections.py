@@ -19,7 +19,7 @@ Rows = list[list[str]]
 SMALLEST_P = 1e-300
 INFLUENTIAL_ROWS = 5
 STATISTICS = {
-    "df_residual": "residual degrees of freedom",
+    "df_residual": "residual df",
     "sigma": "residual standard error",
     "dispersion": "dispersion",
     "adjusted_r2": "adjusted R²",
@@ -35,17 +35,15 @@ STATISTICS = {
 
 
 def heading(result: "Result") -> list[str]:
-    """What was fitted, to which rows, and how it ended."""
+    """The model, its rows, the validation and how the fit ended, each in a few words."""
     problem, fit = result.problem, result.fit
+    chosen = [f"{name.replace('_', ' ')} {brief(value)} (auto)" for name, value in fit.chosen]
     rows = counted(result.rows_used, "row")
-    if result.rows_used < problem.rows_given:
-        rows = f"{result.rows_used:,} of {problem.rows_given:,} rows"
-    validation = result.validation.description if result.validation else "not validated"
-    steps = f" after {counted(fit.steps, 'step')}" if fit.steps else ""
     return [
-        result.experiment.model.describe(problem.family),
-        f"{rows} · {validation}",
-        f"{result.stop_reason}{steps}: {result.review.ending.detail}",
+        ", ".join([result.experiment.model.describe(problem.family), *chosen]),
+        rows if result.rows_used == problem.rows_given else f"{result.rows_used:,} of {problem.rows_given:,} rows",
+        result.validation.description if result.validation else "not validated",
+        result.stop_reason + (f" at step {fit.steps:,}" if fit.steps else ""),
     ]
 
 
@@ -57,8 +55,10 @@ def scores(result: "Result") -> Rows:
         if any(value is not None for value in result.validation.spread.values()):
             columns["fold SD"] = result.validation.spread
     columns["baseline"] = result.baseline.to_dict()
-    # For squared loss the deviance only repeats the MSE, and for two classes the log loss.
-    repeated = {"deviance"} if result.problem.family.name == "gaussian" or result.train.binary else set()
+    # For squared loss the deviance only repeats the MSE, and for two classes the log loss says it better.
+    repeated = {"deviance"} if result.problem.family.name == "gaussian" else set()
+    if result.train.binary:
+        repeated = {"deviance", "mse", "mae", "median_error"}
     names = [name for name in METRICS if columns["train"][name] is not None and name not in repeated]
     return [
         ["", *columns],

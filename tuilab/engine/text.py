@@ -65,3 +65,10 @@ def aligned(rows: Sequence[Sequence[str]], left: Sequence[int] = (0,), widest: i
     return [
         "  ".join(padded(cell, widths[j], right=j not in left) for j, cell in enumerate(row)).rstrip() for row in cells
     ]
+
+
+def shown(value: bool | float | str) -> str:
+    """A setting's value as a user would type it."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value) or "none"

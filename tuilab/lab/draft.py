@@ -12,6 +12,7 @@ from tuilab.engine.models import MODELS, Model
 from tuilab.engine.settings import Setting, Settings, Value, declared
 from tuilab.engine.solvers.stopping import Stopping
 from tuilab.engine.source import Source
+from tuilab.engine.text import shown
 from tuilab.engine.validation import USUAL_FOLDS, VALIDATIONS, KFold, Validation
 from tuilab.readers import catalogue
 from tuilab.readers.overrides import SETTINGS_OF
@@ -91,7 +92,7 @@ class Draft:
             *stopping,
             self._chooser("validation", VALIDATION, self._scheme),
             *(self._entries("validation", self._scheme) if self._scheme else []),
-            *self._entries("rows", Experiment),
+            *self._entries("preparing", Experiment),
         ]
 
     def source_entries(self, name: str = "") -> list[Entry]:
@@ -142,12 +143,6 @@ class Draft:
 
     def _given(self, owner: type[Settings]) -> dict[str, Value]:
         return {entry.setting.name: entry.value for entry in self._entries("", owner)}
-
-
-def shown(value: Value) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value) or "none"
 
 
 def _in_brief(validation: Validation | None, seed: int) -> str:

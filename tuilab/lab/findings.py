@@ -1,31 +1,47 @@
 """A result as the Results screen shows it, small enough to send from the child process."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from tuilab.charts import results
 from tuilab.charts.chart import Chart
 from tuilab.engine import Experiment, Result, sections
+from tuilab.engine.curves import variables
+from tuilab.engine.text import aligned
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    """`variables` are what a curve can run over, with their help. `details` are lines, some with a style."""
+
     experiment: Experiment
     heading: list[str]
-    scores: list[list[str]]
-    coefficients: list[list[str]]
+    scores: sections.Rows
+    coefficients: sections.Rows
     footnotes: list[str]
     notices: tuple[str, ...]
+    variables: dict[str, str]
     charts: list[Chart]
+    details: tuple[str | tuple[str, str], ...] = ()
 
-    @classmethod
-    def of(cls, result: Result) -> "Findings":
-        return cls(
-            result.experiment,
-            sections.heading(result),
-            sections.scores(result),
-            sections.coefficients(result),
-            sections.footnotes(result),
-            # Those of the data were told when it was opened.
-            tuple(notice for notice in result.notices if notice not in result.problem.table.notices),
-            results.charts(result),
-        )
+
+def findings_of(result: Result) -> Iterator[Findings]:
+    """The summary at once, and then again with what takes longer."""
+    over = variables(result.experiment, result.problem.blueprint.formula)
+    first = Findings(
+        result.experiment,
+        [*sections.heading(result), f"({result.review.ending.detail})"],
+        sections.scores(result),
+        sections.coefficients(result),
+        sections.footnotes(result),
+        # Those of the data were told when it was opened.
+        tuple(notice for notice in result.notices if notice not in result.problem.table.notices),
+        {name: setting.help for name, setting in over.items()},
+        [results.predictions(result)],
+    )
+    yield first
+    details: list[str | tuple[str, str]] = []
+    for title, table in sections.details(result):
+        details += [(title, "bold"), *aligned(table, widest=26), ""]
+    charts = [*results.overview(result), *results.closer_look(result)]
+    yield replace(first, charts=charts, details=(*details, *first.footnotes))

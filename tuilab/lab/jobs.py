@@ -13,12 +13,13 @@ from tuilab.charts.frames import Frame, Opening, record
 from tuilab.engine import Column, Experiment, Result, Started, Table, fit
 from tuilab.engine.arrays import Floats
 from tuilab.engine.correlation import correlation_matrix
+from tuilab.engine.curves import Point, trace
 from tuilab.engine.errors import counted
 from tuilab.engine.preparation import prepare, suggested_formula
 from tuilab.engine.profile import in_words, profile
 from tuilab.engine.running import stream
 from tuilab.engine.source import Source
-from tuilab.lab.findings import Findings
+from tuilab.lab.findings import Findings, findings_of
 from tuilab.readers import load
 
 MOST_CORRELATED_COLUMNS = 200
@@ -96,4 +97,8 @@ def view_term(table: Table, formula: str, undefined_as_zero: bool) -> Iterator[C
 
 def train(table: Table, experiment: Experiment) -> Iterator[Opening | Frame | Findings]:
     for item in record(stream(experiment, table)):
-        yield Findings.of(item) if isinstance(item, Result) else item
+        yield from findings_of(item) if isinstance(item, Result) else [item]
+
+
+def trace_curve(table: Table, experiment: Experiment, over: str) -> Iterator[Point]:
+    return trace(experiment, table, over)

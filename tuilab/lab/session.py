@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from tuilab.charts.frames import Frame, Opening
 from tuilab.engine import Diverged, Experiment, Table, TuilabError
+from tuilab.engine.curves import Point
 from tuilab.engine.formula.terms import Formula
 from tuilab.engine.preparation import read_formula
 from tuilab.lab import jobs
@@ -37,6 +38,8 @@ class Session:
         self.opening = ""
         self.playback: Playback | None = None
         self.findings: Findings | None = None
+        self.curves: dict[str, list[Point]] = {}
+        self.tracing = ""
         self.notice: Notice | None = None
         self._trainer, self._previewer = Worker(), Worker()
         self._work: asyncio.Task[None] | None = None
@@ -77,8 +80,16 @@ class Session:
         read_formula(experiment, table)
         playback = Playback()
         self._start(lambda: self._train(table, experiment, playback))
-        self.playback, self.findings = playback, None
+        self.playback, self.findings, self.curves = playback, None, {}
         self.tell(None)
+
+    def trace(self, over: str) -> None:
+        """Work out a curve of the experiment that the findings are for, once they are complete."""
+        if self.table and self.findings and self.findings.details:
+            table, experiment = self.table, self.findings.experiment
+            self._start(lambda: self._trace(table, experiment, over))
+            self.tracing, self.curves[over] = over, []
+            self.tell(None)
 
     def cancel(self) -> None:
         """Stop the engine, or if it has finished, the replay."""
@@ -110,7 +121,7 @@ class Session:
 
     def _stop_work(self) -> None:
         if self._work and self._work.cancel():
-            self.opening = ""
+            self.opening = self.tracing = ""
             if self.playback and self.playback.working:
                 self.playback.working, self.playback.failure = False, "cancelled"
 
@@ -138,7 +149,8 @@ class Session:
     async def _train(self, table: Table, experiment: Experiment, playback: Playback) -> None:
         def receive(message: Opening | Frame | Findings) -> None:
             if isinstance(message, Findings):
-                self.findings = message
+                self.findings, playback.working = message, False
+                self._changed()
             else:
                 playback.reel.add(message)
 
@@ -148,6 +160,18 @@ class Session:
             playback.failure = "diverged" if isinstance(error, Diverged) else "failed"
             self.tell(error)
         playback.working = False
+        self._changed()
+
+    async def _trace(self, table: Table, experiment: Experiment, over: str) -> None:
+        def receive(point: Point) -> None:
+            self.curves[over].append(point)
+            self._changed()
+
+        try:
+            await self._trainer.run(jobs.trace_curve, table, experiment, over, each=receive)
+        except TuilabError as error:
+            self.tell(error)
+        self.tracing = ""
         self._changed()
 
     async def _answer(self) -> None:

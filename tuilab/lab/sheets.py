@@ -9,8 +9,8 @@ import numpy as np
 from tuilab.engine import Column, Table
 from tuilab.engine.arrays import Floats
 from tuilab.engine.profile import date_text
-from tuilab.engine.text import literal, width
-from tuilab.lab.draft import Entry, shown
+from tuilab.engine.text import literal, shortened, shown, width
+from tuilab.lab.draft import Entry
 
 WIDEST_COLUMN = 24
 ROWS_MEASURED = 60
@@ -43,6 +43,10 @@ class Sheet:
     ) -> "Sheet":
         return cls(header, len(rows), rows.__getitem__, _widths([header, *rows] if header else rows, widest), left)
 
+    @classmethod
+    def listing(cls, items: Sequence[str]) -> "Sheet":
+        return cls.of([], [[item] for item in items], widest=60)
+
 
 def _widths(rows: Sequence[Row], widest: int) -> list[int]:
     texts = ([cell if isinstance(cell, str) else cell.text for cell in column] for column in zip(*rows, strict=True))
@@ -55,7 +59,7 @@ def rows_of(table: Table) -> Sheet:
 
     header = ["row", *table.names]
     measured = np.linspace(0, len(table) - 1, min(len(table), ROWS_MEASURED)).astype(int).tolist()
-    widths = _widths([header, *map(row, measured)], WIDEST_COLUMN)
+    widths = _widths([[shortened(name, 18) for name in header], *map(row, measured)], WIDEST_COLUMN)
     left = [place for place, column in enumerate(table.columns, 1) if column.coded]
     # A number that the measured rows did not foresee should still be whole.
     widths[1:] = [each + 2 * (not column.coded) for each, column in zip(widths[1:], table.columns, strict=True)]

@@ -22,7 +22,7 @@ from tuilab.screens.widgets.words import Field, Words
 
 class FeaturesPane(Pane):
     """Choose the terms. Each cell applies a function to a column, and the top row transforms the target.
-    z is the z-score, ln+1 is ln(x + 1), and spl is a spline, and 0/1 makes an indicator for each value.
+    z is the z-score, ln+1 is ln(x + 1), spl is a spline, and 0/1 makes an indicator for each value.
 
     The formula can say more: y ~ a*b adds an interaction, x^-2 is a power, I(a/b) is arithmetic, and . is every
     other column. Put a name with spaces in `backticks`.
@@ -83,6 +83,9 @@ class FeaturesPane(Pane):
             answered=self.preview.show,
             failed=lambda error: self.preview.say(str(error), written_as_factor(factor)),
         )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.screen.focused is not self.field
 
     def action_toggle_term(self) -> None:
         self._rewrite(lambda grid: grid.toggled(self.cells.row, self.cells.column))

@@ -18,7 +18,11 @@ class Help(ModalScreen[None]):
     def __init__(self, pane: Pane) -> None:
         super().__init__()
         paragraphs = (inspect.getdoc(pane) or "").split("\n\n")
-        bindings = {each.binding.action: each.binding for each in reversed(pane.screen.active_bindings.values())}
+        bindings = {
+            each.binding.action: each.binding
+            for each in reversed(pane.screen.active_bindings.values())
+            if each.binding.key != "ctrl+q"
+        }
         self._lines: list[str | tuple[str, str]] = [
             line for text in paragraphs for line in (" ".join(text.split()), "")
         ]

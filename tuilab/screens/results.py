@@ -1,4 +1,4 @@
-"""The Results screen: scores beside the baseline, coefficients, and charts."""
+"""The Results screen: scores beside the baseline, coefficients, statistics, charts and curves."""
 
 from typing import ClassVar
 
@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 
+from tuilab.charts.curves import curve_chart
 from tuilab.lab.findings import Findings
 from tuilab.lab.session import Session
 from tuilab.lab.sheets import Sheet
@@ -19,53 +20,80 @@ class ResultsPane(Pane):
     """Judge the fit by its held-out scores: each row was predicted by a model that never saw it. The baseline
     predicts the mean, on the same folds. Fold SD is how much a score varies from fold to fold.
 
-    The coefficients are those of the fit to all rows, in the columns' own units.
+    The coefficients are those of the fit to all rows, in the columns' own units. The details have intervals,
+    robust errors and the worst rows. A curve runs the experiment again at each value of one setting.
     """
 
-    VIEWS = ("summary", "charts")
+    VIEWS = ("summary", "details", "charts", "curves")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("v", "next_view", "summary/charts", tooltip="Show the next view."),
-        Binding("tab", "app.focus_next", "notes", tooltip="Move between the coefficients and the notes, to scroll."),
+        Binding("v", "next_view", "summary/details/charts/curves", tooltip="Show the next view."),
+        Binding("tab", "notes", "notes", tooltip="Move between the coefficients and the notes, to scroll."),
+        Binding("enter", "trace", "draw", tooltip="Work out the curve under the cursor."),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "results")
-        self.heading, self.facts, self.notes = Words(id="heading"), Words(id="facts"), Words(id="notes")
+        self.caution, self.facts, self.notes, self.details = Words(), Words(id="facts"), Words(), Words(id="tables")
         self.scores, self.coefficients, self.glance = Grid("scores"), Grid("coefficients"), Plot(id="glance")
-        self.titles, self.plot = Grid("chart-titles"), Plot(id="chart")
+        self.titles, self.chart = Grid("chart-titles"), Plot()
+        self.variables, self.curve = Grid("curve-titles"), Plot()
+        self.top, self.bottom = Horizontal(self.scores, self.facts), VerticalScroll(self.notes, id="notes")
         self.scores.can_focus = False
+        self.facts.border_title = "fit"
 
     def compose(self) -> ComposeResult:
-        self.facts.border_title = "fit"
-        yield self.heading
-        top = Horizontal(self.scores, self.facts, id="top")
-        yield Vertical(top, Horizontal(self.coefficients, self.glance), VerticalScroll(self.notes), id="summary")
-        yield Horizontal(self.titles, self.plot, id="charts")
+        yield self.caution
+        yield Vertical(self.top, Horizontal(self.coefficients, self.glance), self.bottom, id="summary")
+        yield VerticalScroll(self.details, id="details")
+        yield Horizontal(self.titles, self.chart, id="charts")
+        yield Horizontal(self.variables, self.curve, id="curves")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.view == {"trace": "curves", "notes": "summary"}.get(action, self.view)
+
+    def action_notes(self) -> None:
+        self.screen.focus_next()
 
     def sync(self) -> None:
         findings = self.session.findings
-        self.heading.show([(caution := self._caution(findings), "$text-warning")])
-        self.heading.display = bool(caution)
+        self.caution.show([(caution := self._caution(findings), "$text-warning")])
+        self.caution.display = bool(caution)
         self.set_class(findings is None, "-empty")
-        if findings is None:
-            return
+        if findings:
+            self._summarise(findings)
+            self.details.show(findings.details or ["Working…"])
+            self.titles.show(Sheet.listing([chart.name for chart in findings.charts]), "charts")
+            self.variables.show(Sheet.listing([name.replace("_", " ") for name in findings.variables]), "curve over")
+            self.on_grid_moved()
+
+    def _summarise(self, findings: Findings) -> None:
         header, *rows = findings.scores
         scores = Sheet.of(header, rows)
         self.scores.show(scores, "scores")
         self.scores.styles.width = sum(scores.widths) + 2 * len(scores.widths) + 2
-        self.query_one("#top").styles.height = len(rows) + 3
+        self.top.styles.height = len(rows) + 3
         self.facts.show(findings.heading)
         self.glance.show(findings.charts[0])
         header, *rows = findings.coefficients
         self.coefficients.show(Sheet.of(header, rows, widest=60), "coefficients")
         self.notes.show([*((notice, "$text-warning") for notice in findings.notices), *findings.footnotes])
-        self.query_one(VerticalScroll).display = bool(findings.notices or findings.footnotes)
-        self.titles.show(Sheet.of([], [[chart.title] for chart in findings.charts], widest=60), "charts")
-        self.on_grid_moved()
+        self.bottom.display = bool(findings.notices or findings.footnotes)
 
     def on_grid_moved(self) -> None:
-        if self.session.findings:
-            self.plot.show(self.session.findings.charts[self.titles.row])
+        if not (findings := self.session.findings):
+            return
+        self.chart.show(findings.charts[self.titles.row])
+        name = list(findings.variables)[self.variables.row]
+        if points := self.session.curves.get(name):
+            self.curve.show(curve_chart(points, name))
+        elif self.session.tracing == name:
+            self.curve.say("Working… x cancels.")
+        else:
+            self.curve.say(f"{findings.variables[name]} Press Enter to draw the error against it.")
+
+    def action_trace(self) -> None:
+        if findings := self.session.findings:
+            self.session.trace(list(findings.variables)[self.variables.row])
 
     def _caution(self, findings: Findings | None) -> str:
         if findings is None:

@@ -28,6 +28,8 @@ class Plot(Lines):
     def lines(self, width: int, height: int) -> Iterable[Line]:
         chart = self._chart
         keys = [Content.styled(literal(key), Style.from_rich_style(self.ink(ink))) for key, ink in chart.legend]
+        while sum(key.cell_length + 2 for key in keys) + 2 > width and keys:
+            keys.pop()
         if chart.note and (not keys or sum(key.cell_length + 2 for key in keys) + len(chart.note) + 4 <= width):
             keys.append(Content(literal(chart.note)))
         self.titled(shortened(chart.title, width - 4), Content("  ").join(keys))

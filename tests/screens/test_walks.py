@@ -1,0 +1,174 @@
+"""The lab, driven by keys at 80x24."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+import tuilab
+from tuilab.engine import KFold, fit
+
+ARFF = Path(__file__).parents[1] / "reference" / "data" / "autoMpg.arff"
+INPUTS = Path(__file__).parents[1] / "inputs"
+SCREENS = {
+    k: v["screen"] for k, v in json.loads((INPUTS / "expected.json").read_text())["files"].items() if "screen" in v
+}
+
+
+async def test_a_file_is_fitted_exactly_and_then_by_descent_that_is_seen_to_converge(lab):
+    rmse = f"{fit(tuilab.load(ARFF), 'class ~ .', None, KFold()).validation.rmse:.3f}"
+    async with lab(ARFF) as user:
+        await user.press("r")
+        await user.sees("MSE by fold", "predicted by actual class", "folds 10/10", f"held-out RMSE {rmse}")
+        await user.press("3 down right r")
+        await user.sees("linear by gd", "MSE by step", "─ train", "+ held out", "training")
+        steps, fits = set(), set()
+
+        def converged():
+            steps.update(re.findall(r"training +step ([\d,]+)", user.screen))
+            fits.add(tuple(line[40:] for line in user.screen.splitlines()[3:14]))
+            return re.search(r"converged +step", user.screen)
+
+        await user.until(converged)
+        assert len(steps) > 5 and len(fits) > 5
+        await user.press("right right")
+        await user.sees("class by displacement", "─ fit")
+        await user.press("5")
+        await user.sees(rmse, "baseline", "(intercept)", "37.284", "Dropped 6 of 398 rows")
+
+
+async def test_enter_and_r_are_a_first_fit(lab):
+    async with lab() as user:
+        await user.press("enter r 5")
+        await user.sees("autompg · mpg ~")
+        await user.press("5")
+        await user.sees("held out", "weight^2")
+
+
+async def test_the_data_screen_shows_profiles_rows_and_correlations_and_sets_the_target(lab):
+    async with lab("autompg") as user:
+        await user.sees("398 rows")
+        await user.press("down down down")
+        await user.sees("1613 to 5140", "histogram", "mpg by weight", "Pearson -0.832  Spearman -0.875")
+        await user.press("t")
+        await user.sees("weight ~ .")
+        await user.press("v end")
+        await user.sees("398/398", "2720")
+        await user.press("v")
+        await user.sees("Pearson's r", "-0.83")
+
+
+async def test_a_generator_takes_its_size_in_the_lab(lab):
+    async with lab("curve") as user:
+        await user.sees("histogram")
+        await user.press("v v v enter 3 3 enter")
+        await user.until(lambda: len(user.session.table) == 33)
+
+
+async def test_the_browser_enters_folders_and_opens_files(lab, tmp_path, monkeypatch):
+    (tmp_path / "lab [1]").mkdir()
+    (tmp_path / "lab [1]" / "heat.csv").write_text("volts,heat\n1,2.5\n2,4\n3,6.5\n")
+    monkeypatch.chdir(tmp_path)
+    async with lab() as user:
+        await user.press("tab enter")
+        await user.sees("files in lab [1]", "heat.csv")
+        await user.press("enter")
+        await user.sees("heat.csv · heat ~ .", "3 rows")
+
+
+async def test_the_grid_and_the_formula_edit_each_other(lab):
+    async with lab("autompg", "mpg ~ displacement") as user:
+        await user.sees("398 rows")
+        await user.press("2 right space plus")
+        await user.sees("mpg ~ poly(displacement, 3)", "3 terms")
+        await user.press("e")
+        await user.type(" + horsepower^2")
+        await user.press("enter")
+        await user.sees("4 terms and the intercept, on 392 of 398 rows")
+        assert re.search(r"horsepower +· +· +●", user.screen)
+
+
+async def test_a_missing_file_is_told_and_its_path_is_kept(lab):
+    async with lab("nowhere.csv") as user:
+        await user.sees("There is no file or bundled set nowhere.csv")
+        await user.press("escape")
+        assert "There is no file" not in user.screen and "nowhere.csv" in user.screen
+
+
+async def test_a_bad_formula_is_told_and_kept(lab):
+    async with lab("autompg", "mpg ~ ") as user:
+        await user.sees("398 rows")
+        await user.press("2 e")
+        await user.type("wieght q1")
+        await user.press("escape r space")
+        await user.sees("Did you mean weight?")
+        assert user.session.draft.formula == "mpg ~ wieght q1"
+
+
+async def test_a_bad_setting_is_told_and_kept(lab):
+    async with lab("autompg", solver="gd") as user:
+        await user.sees("398 rows")
+        await user.press("3")
+        await user.choose("learning rate")
+        await user.press("enter minus 1 enter r")
+        await user.sees("Learning rate must be a number above 0")
+        assert re.search(r"learning rate +-1", user.screen)
+
+
+async def test_divergence_keeps_the_loss_chart_and_advises(lab):
+    async with lab("autompg", solver="gd", learning_rate=1.5) as user:
+        await user.press("r")
+        await user.sees("Gradient descent diverged", "learning rate 1.5", "MSE by step")
+
+
+@pytest.mark.parametrize("key", ["x", "ctrl+c"])
+async def test_cancel_stops_an_endless_fit_and_the_lab_carries_on(lab, key):
+    async with lab("autompg", solver="gd", tolerance=0, max_steps=10**9) as user:
+        await user.press("r")
+        await user.sees("MSE by step")
+        engine = user.session._trainer._process
+        await user.press(key)
+        await user.sees("cancelled")
+        await user.until(lambda: engine.returncode is not None)
+        await user.press("3 down left r")
+        await user.sees("folds 10/10")
+
+
+async def test_the_death_of_the_engine_is_told(lab):
+    async with lab("autompg", solver="gd", tolerance=0, max_steps=10**9) as user:
+        await user.press("r")
+        await user.sees("MSE by step")
+        user.session._trainer._process.kill()
+        await user.sees("process died")
+
+
+@pytest.mark.parametrize("name", SCREENS)
+async def test_names_and_cells_are_shown_as_they_are(lab, name):
+    async with lab(INPUTS / name) as user:
+        await user.sees("rows")
+        await user.until(lambda: user.session.table)
+        seen = user.screen
+        for key in ("v", "right", "right", "v", "v", "2", "e", "escape", "r", "enter", "right", "5"):
+            await user.press(key)
+            await user.until(lambda: not user.session.playback or not user.session.playback.working)
+            await user.pilot.pause()
+            seen += user.screen
+        assert [text for text in SCREENS[name]["shows"] if text not in seen] == []
+        assert "\x1b" not in seen
+
+
+@pytest.mark.parametrize(("seed", "data"), [(0, "penguins"), (1, "coin")])
+async def test_random_keys_and_sizes_never_crash_the_lab(lab, seed, data):
+    keys = "1 2 3 4 5 r v v t a i e d o s plus asterisk slash question_mark comma tab space enter enter escape escape"
+    keys = [*keys.split(), *["up", "down", "down", "left", "right", "right"] * 2]
+    chance = random.Random(seed)
+    async with lab(data) as user:
+        await user.until(lambda: user.session.table)
+        for step in range(150):
+            await user.press(chance.choice(keys))
+            assert "which is a bug" not in user.screen
+            if step % 30 == 29:
+                await user.pilot.resize_terminal(chance.randint(5, 150), chance.randint(3, 45))
+        assert user.pilot.app.is_running

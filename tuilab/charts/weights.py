@@ -1,0 +1,90 @@
+"""Charts of a linear model's weights: along the penalty's path, and over the folds."""
+
+import numpy as np
+
+from tuilab.charts.chart import Axis, Chart, Ink, Series, extent
+from tuilab.engine.fits import LinearPredictor, Path
+from tuilab.engine.result import Result
+from tuilab.engine.text import brief, shortened
+
+NAMED_INKS: tuple[Ink, ...] = ("train", "held", "fit", "good")
+MOST_PATHS = 60
+MOST_RANGES = 12
+
+
+def paths(path: Path, labels: list[str]) -> Chart:
+    """Standardised weights by alpha. The largest at the alpha used are named."""
+    used = np.abs(np.log(path.alphas) - np.log(path.alpha or path.alphas[-1])).argmin()
+    sizes = np.abs(path.standardised)
+    order = np.lexsort((-sizes.max(axis=0), -sizes[used]))[:MOST_PATHS]
+    lines = [Series(path.alphas, path.standardised[:, j], "line", "muted") for j in order[len(NAMED_INKS) :]]
+    lines += [
+        Series(path.alphas, path.standardised[:, j], "line", ink, shortened(labels[j], 12))
+        for j, ink in zip(order, NAMED_INKS, strict=False)
+    ]
+    return Chart(
+        "standardised weights by alpha", (_at_alpha(path, lines), *lines), Axis("log"), note=_note(path), name="paths"
+    )
+
+
+def tuning(path: Path, loss_name: str) -> list[Chart]:
+    """The inner folds' error, within one standard error, if they chose alpha."""
+    if path.held_out is None or path.errors is None:
+        return []
+    lines = [
+        Series(path.alphas, path.held_out - path.errors, "line", "muted", "±1 SE"),
+        Series(path.alphas, path.held_out + path.errors, "line", "muted"),
+        Series(path.alphas, path.held_out, "marked line", "held", "inner folds"),
+    ]
+    return [
+        Chart(
+            f"{loss_name} by alpha",
+            (_at_alpha(path, lines), *lines),
+            Axis("log"),
+            note=_note(path),
+            name="error by alpha",
+        )
+    ]
+
+
+def _at_alpha(path: Path, lines: list[Series]) -> Series:
+    heights = np.array(extent(*(line.y for line in lines)) or (0, 1))
+    return Series(np.full(2, path.alpha), heights, "line", "plain")
+
+
+def _note(path: Path) -> str:
+    return f"alpha {brief(path.alpha, 3)}"
+
+
+def over_folds(result: Result) -> list[Chart]:
+    """Each standardised weight's mean and range, for the terms whose mean is largest."""
+    fits = [fitted for fitted, _ in result.crossed.fits.values()] if result.crossed else []
+    labels = result.design.labels
+    found = [
+        dict(zip(fitted.design.labels, fitted.predictor.weights.tolist(), strict=True))
+        for fitted in fits
+        if isinstance(fitted.predictor, LinearPredictor)
+    ]
+    if len(found) < 2 or not labels or not any(any(each.values()) for each in found):
+        return []
+    weights = np.array([[each.get(label, 0.0) for label in labels] for each in found])
+    weights *= result.sample.summary.deviations[:-1]
+    shown = np.argsort(-np.abs(weights.mean(axis=0)), kind="stable")[:MOST_RANGES][::-1]
+    weights, places = weights[:, shown], np.arange(float(len(shown)))
+    gaps = np.full(len(shown), np.nan)
+    ends = np.column_stack([weights.min(axis=0), weights.max(axis=0), gaps]).ravel()
+    series = (
+        Series(np.zeros(2), np.array([-0.5, len(shown) - 0.5]), "line", "muted"),
+        Series(ends, np.repeat(places, 3), "line", "train", "range"),
+        Series(weights.mean(axis=0), places, "points", "fit", "mean"),
+    )
+    note = f"largest {len(shown)} of {len(labels):,}" if len(shown) < len(labels) else ""
+    return [
+        Chart(
+            "standardised weights over folds",
+            series,
+            y=Axis(levels=tuple(labels[j] for j in shown)),
+            note=note,
+            name="weights by fold",
+        )
+    ]

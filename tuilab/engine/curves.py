@@ -1,0 +1,166 @@
+"""Train and held-out error against one setting, the polynomial degree, or the number of training rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats
+from tuilab.engine.errors import TuilabError, nearest
+from tuilab.engine.events import Finished, FoldDone, Started
+from tuilab.engine.experiment import Experiment
+from tuilab.engine.formula.expressions import Call, Expression
+from tuilab.engine.formula.terms import Formula
+from tuilab.engine.frames import as_table
+from tuilab.engine.ladders import COARSE, ladder
+from tuilab.engine.metrics import Scores
+from tuilab.engine.models import Linear, Model
+from tuilab.engine.preparation import Problem, read_formula
+from tuilab.engine.running import stream
+from tuilab.engine.settings import Setting, Value, declared
+from tuilab.engine.table import Table
+from tuilab.engine.validation import Folds, KFold, Validation
+
+DEGREE = Setting(2, "The degree of every poly() in the formula.", int, at_least=1, name="degree")
+ROWS = Setting(
+    1.0, "The learning curve: how many of its training rows each fold uses.", float, above=0, at_most=1, name="learning"
+)
+USUAL_VALUES: dict[str, Sequence[Value]] = {"degree": range(1, 11), "learning": (0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)}
+# A learning curve refits each fold at each size, so of many folds it takes this many, evenly spaced.
+MOST_FOLDS = 50
+
+
+class Point(NamedTuple):
+    """`value` is the setting's, or on a learning curve the number of training rows. A failure has no scores."""
+
+    value: Value
+    train: dict[str, float | None]
+    validation: dict[str, float | None]
+    failure: str = ""
+
+
+def validation_curve(
+    data: Any,
+    formula: str,
+    model: Model | None = None,
+    validation: Validation | None = None,
+    *,
+    over: str,
+    values: Sequence[Value] = (),
+    **settings: Any,
+) -> list[Point]:
+    """The scores at each of the values of the setting `over`, or of `degree`, on the same folds (by default 10)."""
+    experiment = Experiment(None, formula, model or Linear(), validation or KFold(), **settings)
+    return list(trace(experiment, as_table(data), over, values))
+
+
+def learning_curve(
+    data: Any,
+    formula: str,
+    model: Model | None = None,
+    validation: Validation | None = None,
+    *,
+    shares: Sequence[float] = (),
+    **settings: Any,
+) -> list[Point]:
+    """The scores when each fold trains on a growing share of its training rows, and holds out the same rows."""
+    return validation_curve(data, formula, model, validation, over=ROWS.name, values=shares, **settings)
+
+
+def variables(experiment: Experiment, formula: Formula) -> dict[str, Setting]:
+    """What a curve of this experiment can run over, by name."""
+    found = {ROWS.name: ROWS}
+    if _with_degree(formula, 0) != formula:
+        found[DEGREE.name] = DEGREE
+    for owner in (experiment.model, experiment):
+        for name, setting in declared(type(owner)).items():
+            if setting.type is not str and name != "seed" and setting.applies(vars(owner)):
+                found[name] = setting
+    return dict(sorted(found.items(), key=lambda item: item[1].type not in (int, float)))
+
+
+def trace(experiment: Experiment, table: Table, over: str, values: Sequence[Value] = ()) -> Iterator[Point]:
+    """Each point as it is ready. A value at which the fit fails, as by diverging, does not stop the others."""
+    if experiment.validation is None:
+        raise TuilabError("A curve shows held-out error, so it needs a validation other than none.")
+    started = next(stream(experiment, table))
+    assert isinstance(started, Started) and started.folds
+    formula = read_formula(experiment, table)
+    known, over = variables(experiment, formula), over.replace("-", "_")
+    if over not in known:
+        reason = "The formula has no poly()." if over == DEGREE.name else nearest(over, known)
+        raise TuilabError(f"This experiment has no {over.replace('_', ' ')} to draw a curve over. {reason}")
+    for value in [known[over].parse(value) for value in values] or _usual_values(known[over]):
+        try:
+            if over == ROWS.name:
+                yield _on_fewer_rows(started.problem, started.folds, float(value))
+            elif over == DEGREE.name:
+                yield _point(value, replace(experiment, formula=str(_with_degree(formula, int(value)))), table)
+            else:
+                yield _point(value, _with_setting(experiment, over, value), table)
+        except TuilabError as error:
+            rows = value if over != ROWS.name else round(float(value) * len(started.folds.training(0)))
+            yield Point(rows, {}, {}, str(error))
+
+
+def _point(value: Value, experiment: Experiment, table: Table) -> Point:
+    result = next(event.result for event in stream(experiment, table, watched=False) if isinstance(event, Finished))
+    assert result.validation
+    return Point(value, result.train.to_dict(), result.validation.to_dict())
+
+
+def _usual_values(setting: Setting) -> Sequence[Value]:
+    if setting.name in USUAL_VALUES:
+        return USUAL_VALUES[setting.name]
+    if setting.type in (None, bool):
+        return [word for word in setting.words if word != "auto"] or [False, True]
+    return ladder(setting, COARSE)
+
+
+def _with_setting(experiment: Experiment, name: str, value: Value) -> Experiment:
+    change: dict[str, Any] = {name: value}
+    if name in declared(type(experiment.model)):
+        return replace(experiment, model=replace(experiment.model, **change))
+    return replace(experiment, **change)
+
+
+def _with_degree(formula: Formula, degree: int) -> Formula:
+    def changed(factor: Expression) -> Expression:
+        match factor:
+            case Call("poly", (x, _)):
+                return Call("poly", (x, float(degree)))
+        return factor
+
+    return replace(formula, terms=tuple(tuple(map(changed, term)) for term in formula.terms))
+
+
+@dataclass(frozen=True)
+class _Given(Validation):
+    """One division of the rows, made beforehand."""
+
+    division: Folds
+
+    def folds(self, table: Table, classes: Floats | None, seed: int) -> Folds:
+        return self.division
+
+
+def _on_fewer_rows(problem: Problem, folds: Folds, share: float) -> Point:
+    """Each size's training rows include those of the smaller sizes."""
+    experiment = replace(problem.experiment, formula=str(problem.blueprint.formula))
+    priority = np.random.default_rng(experiment.seed).permutation(len(problem.table))
+    trained, tested = [], []
+    for fold in np.linspace(0, folds.count - 1, min(folds.count, MOST_FOLDS)).astype(int).tolist():
+        training, held_out = folds.training(fold), folds.held_out(fold)
+        training = np.sort(training[np.argsort(priority[training])[: max(2, round(share * len(training)))]])
+        rows = np.concatenate([held_out, training])
+        labels = np.repeat([0, 1], [len(held_out), len(training)])
+        keys = None if folds.keys is None else folds.keys[rows]
+        one = replace(experiment, validation=_Given(Folds(labels, 1, "", keys=keys, forward=folds.forward)))
+        done = next(
+            event for event in stream(one, problem.table.take(rows), watched=False) if isinstance(event, FoldDone)
+        )
+        tested.append(done.scores)
+        trained.append(problem.scores(done.fitted.predict(problem.table.take(training)), training))
+    size = round(float(np.mean([len(each.actual) for each in trained])))
+    return Point(size, Scores.joined(trained).to_dict(), Scores.joined(tested).to_dict())
