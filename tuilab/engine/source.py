@@ -19,3 +19,26 @@ class Source(Settings):
     )
     data_seed: int = setting(0, "The seed of a generator's rows.", int, at_least=0, below=2**32)
     encoding: str = setting("utf-8", "The text encoding of a file, such as utf-16 or cp1252.", str)
+    sheet: str = setting("", "The sheet of a workbook, by name or number.", str)
+    separator: str = setting(
+        "auto",
+        "What separates the cells: a name, or any one character.",
+        str,
+        words=("auto", "comma", "semicolon", "tab", "bar", "space", "aligned", "none"),
+    )
+    header_row: int | str = setting(
+        "auto", "The line that holds the column names, or none.", int, words=("auto", "none"), at_least=1
+    )
+    uneven_rows: str = setting(
+        "refuse", "What to do with a row of too few or too many cells.", words=("refuse", "skip", "pad")
+    )
+    decimal: str = setting("auto", "The decimal mark: 1.5 has a point, 1,5 a comma.", words=("auto", "point", "comma"))
+    date_order: str = setting(
+        "auto", "The order of day, month and year in 01/02/03.", words=("auto", "dmy", "mdy", "ymd")
+    )
+    missing_markers: str = setting("", "Further cells that mean missing, such as -999,unknown.", str)
+    keep_markers: str = setting("", "Cells to keep as levels though they look missing, such as NA.", str)
+    as_numbers: str = setting("", "Columns to read as numbers, such as age,q*.", str)
+    as_categories: str = setting("", "Columns to read as categories, such as zip,q*.", str)
+    as_dates: str = setting("", "Columns to read as dates.", str)
+    as_text: str = setting("", "Columns to read as free text, which . leaves out.", str)

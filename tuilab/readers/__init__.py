@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from tuilab.engine.errors import TuilabError, nearest
+from tuilab.engine.settings import declared
 from tuilab.engine.source import Source
 from tuilab.engine.table import Table
 from tuilab.readers import bundled
-from tuilab.readers.files import read_file
-from tuilab.readers.generators import GENERATORS, generate
+from tuilab.readers.files import Progress, read_file
+from tuilab.readers.overrides import check_settings, overridden
 
 __all__ = ["Entry", "catalogue", "load"]
 
@@ -27,19 +28,52 @@ class Entry:
 
 def catalogue() -> list[Entry]:
     """The bundled sets, then the generators. No data is read."""
+    from tuilab.readers.generators import GENERATORS
+
     sets = [Entry(name, d["title"], d["about"], False) for name, d in bundled.descriptions().items()]
     return sets + [Entry(name, g.title, g.about, True) for name, g in GENERATORS.items()]
 
 
-def load(data: str | os.PathLike[str] | Source, **settings: Any) -> Table:
-    """Read a file, a bundled set or a generator. `settings` are the fields of `Source`."""
-    source = replace(data, **settings) if isinstance(data, Source) else Source(os.fspath(data), **settings)
-    path = Path(os.path.expanduser(source.name))
-    if path.is_file():
-        return read_file(path, source)
-    if source.name in GENERATORS:
-        return generate(source)
-    if entry := bundled.descriptions().get(source.name):
-        return bundled.described(read_file(bundled.folder() / entry["file"], source), source.name)
-    names = [entry.name for entry in catalogue()]
-    raise TuilabError(f"There is no file or bundled set {source.name}. {nearest(source.name, names)}")
+def load(data: str | os.PathLike[str] | Source, *, progress: Progress | None = None, **settings: Any) -> Table:
+    """Read a file, a bundled set, a generator, or standard input for `-`.
+
+    `settings` are the fields of `Source`. While a text file is read, `progress` is called with the share
+    that is done; an exception from it ends the reading.
+    """
+    for name in settings.keys() - declared(Source).keys():
+        raise TuilabError(f"There is no reading setting {name}. {nearest(name, declared(Source))}")
+    if isinstance(data, Source):
+        source = replace(data, **settings)
+    elif isinstance(data, str | os.PathLike):
+        source = Source(os.fspath(data), **settings)
+    else:
+        raise TuilabError(f"The data must be a path or the name of a bundled set, not a {type(data).__name__}.")
+    if source.name == "-":
+        return read_file(None, source, progress)
+    path = os.path.expanduser(source.name)
+    if os.path.exists(path) and not os.path.isdir(path):
+        return read_file(Path(path), source, progress)
+    name = source.name.casefold()
+    if name in bundled.descriptions():
+        check_settings(source, "a bundled set")
+        return overridden(bundled.read(name), source)
+    from tuilab.readers.generators import GENERATORS, generate
+
+    if name in GENERATORS:
+        check_settings(source, "a generator")
+        return overridden(generate(replace(source, name=name)), source)
+    raise TuilabError(_not_found(source.name, path))
+
+
+def _not_found(name: str, path: str) -> str:
+    if os.path.isdir(path):
+        return f"{name} is a folder. Name a file in it."
+    folder, file = os.path.split(path)
+    try:
+        files = [entry.name for entry in os.scandir(folder or ".") if entry.is_file()]
+    except (OSError, ValueError):
+        return f"There is no file {name}: the folder {folder} does not exist or cannot be opened."
+    # A wrong name that is like nothing gets a list, which should be of the bundled sets.
+    known = files if folder else [entry.name for entry in catalogue()] + files
+    advice = nearest(file, known) if known else "Its folder has no files."
+    return f"There is no file {'' if folder else 'or bundled set '}{name}. {advice}"

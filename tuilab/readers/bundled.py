@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from tuilab.engine.source import Source
 from tuilab.engine.table import Column, Table
+from tuilab.readers.files import read_file
 
 
 def folder() -> Path:
@@ -22,9 +24,10 @@ def descriptions() -> dict[str, dict[str, Any]]:
     return tomllib.loads((folder() / "catalogue.toml").read_text(encoding="utf-8"))
 
 
-def described(table: Table, name: str) -> Table:
-    """The table read from a bundled file, with all that the catalogue says about it."""
+def read(name: str) -> Table:
+    """A bundled set, with all that the catalogue says about it."""
     entry = descriptions()[name]
+    table = read_file(folder() / entry["file"], Source(name))
     orders = entry.get("levels", {})
     columns = (_ordered(c, orders[c.name]) if c.name in orders else c for c in table.columns)
     return Table(

@@ -141,9 +141,7 @@ def generate(source: Source) -> Table:
     rows = generator.rows if isinstance(source.rows, str) else source.rows
     noise = generator.noise if isinstance(source.noise, str) else source.noise
     if noise > generator.most_noise:
-        raise TuilabError(
-            f"Noise for {source.name} must be at most {generator.most_noise:,.12g}, not {noise:g}."
-        )
+        raise TuilabError(f"Noise for {source.name} must be at most {generator.most_noise:,.12g}, not {noise:g}.")
     drawn = generator.draw(np.random.default_rng(source.data_seed), rows, noise)
     return Table(
         tuple(Column(name, "numeric", values, about=ABOUT_COLUMNS[name]) for name, values in drawn.items()),

@@ -1,0 +1,120 @@
+"""The cells of one column, gathered block by block in little memory before its kind is decided."""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats, Indices
+
+# Past this, a float no longer holds every whole number, so the cell may be a code that must stay as written.
+LARGEST_PLAIN = 2.0**53
+ZERO_PADDED = re.compile(r"\n *0\d")
+
+
+@dataclass(frozen=True)
+class Cells:
+    """`numbers` has the plain numbers, written with the decimal `mark`, and NaN elsewhere.
+
+    The other cells, at `rows`, are `spellings[codes]`, with the spellings in order of first appearance.
+    """
+
+    numbers: Floats
+    rows: Indices
+    codes: Indices
+    spellings: list[str]
+    mark: str = "point"
+
+    @cached_property
+    def counts(self) -> Indices:
+        return np.bincount(self.codes, minlength=len(self.spellings))
+
+    @cached_property
+    def plain(self) -> Floats:
+        return self.numbers[~np.isnan(self.numbers)]
+
+    def first_row(self, code: int) -> int:
+        return int(self.rows[np.argmax(self.codes == code)])
+
+    def with_values(self, values: Floats) -> Floats:
+        """A number for every row, given one for each spelling."""
+        numbers = self.numbers.copy()
+        numbers[self.rows] = values[self.codes]
+        return numbers
+
+    def spelled_out(self) -> "Cells":
+        """The same cells with the plain numbers as spellings too."""
+        if not len(self.plain):
+            return self
+        distinct, inverse = np.unique(self.plain, return_inverse=True)
+        codes = np.empty(len(self.numbers), np.intp)
+        codes[~np.isnan(self.numbers)] = inverse + len(self.spellings)
+        codes[self.rows] = self.codes
+        written = [repr(number).removesuffix(".0") for number in distinct.tolist()]
+        return Cells(np.full(len(codes), np.nan), np.arange(len(codes)), codes, self.spellings + written)
+
+
+class Gatherer:
+    """Keeps a plain number as a float, and any other cell as a code for its spelling.
+
+    A `verbatim` column keeps every spelling. If the decimal `mark` is a comma, 1,5 is plain and 1.5 is not.
+    """
+
+    def __init__(self, verbatim: bool, mark: str = "point") -> None:
+        self.verbatim = verbatim
+        self.mark = mark
+        self._numbers, self._rows, self._codes = array("d"), array("i"), array("i")
+        self._code_of: dict[str, int] = defaultdict(count().__next__)
+        self._not_numbers = {"": "nan"}
+
+    @property
+    def all_plain(self) -> bool:
+        """Whether every cell so far is a number as NumPy reads it."""
+        return not (self.verbatim or self.mark == "comma" or self._codes)
+
+    def add_numbers(self, numbers: Floats) -> None:
+        self._numbers.frombytes(numbers.tobytes())
+
+    def add(self, texts: Sequence[str]) -> None:
+        if not self.verbatim:
+            numbers = self._plain_numbers(texts)
+            others = np.flatnonzero(~(np.abs(numbers) < LARGEST_PLAIN))
+            numbers[others] = np.nan
+            self._rows.fromlist((others + len(self._numbers)).tolist())
+            self.add_numbers(numbers)
+            texts = [texts[row] for row in others.tolist()]
+        self._codes.fromlist(list(map(self._code_of.__getitem__, texts)))
+
+    def _plain_numbers(self, texts: Sequence[str]) -> Floats:
+        if self.mark == "comma":
+            texts = [text.replace(".", "_").replace(",", ".") for text in texts]
+        if _float_is_safe("\n".join(texts)):
+            try:
+                # Gaps that were met before are swapped for "nan", which keeps this loop inside C.
+                return np.fromiter(map(float, map(self._not_numbers.get, texts, texts)), float, len(texts))
+            except ValueError:
+                pass
+        return np.array([self._plain_number(text) for text in texts], float)
+
+    def _plain_number(self, text: str) -> float:
+        try:
+            return float(text) if _float_is_safe(text) else np.nan
+        except ValueError:
+            self._not_numbers[text] = "nan"
+            return np.nan
+
+    def finish(self) -> Cells:
+        codes = np.array(self._codes, np.intp)
+        if self.verbatim:
+            return Cells(np.full(len(codes), np.nan), np.arange(len(codes)), codes, list(self._code_of))
+        return Cells(np.frombuffer(self._numbers), np.array(self._rows, np.intp), codes, list(self._code_of), self.mark)
+
+
+def _float_is_safe(lines: str) -> bool:
+    """`float` takes 2023_01 and 00871, which are more likely codes."""
+    return "_" not in lines and not ZERO_PADDED.search("\n" + lines)
