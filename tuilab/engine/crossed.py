@@ -24,13 +24,17 @@ class Crossed(NamedTuple):
     def baseline(self, problem: Problem) -> Scores:
         """The scores of predicting the mean of each fold's training rows."""
         folds, everything = self.folds, problem.scores(np.empty(0))
-        weights = np.ones(len(folds.labels)) if everything.weights is None else everything.weights
+        weights = np.ones(len(everything.actual)) if everything.weights is None else everything.weights
         overall = np.average(everything.actual, weights=weights)
-        excess = np.bincount(folds.labels, weights * (everything.actual - overall))
-        held = np.bincount(folds.labels, weights)
-        means = overall + (excess.sum() - excess) / (held.sum() - held)
-        rows = folds.order[: folds.bounds[folds.count]]
-        return problem.scores(means[folds.labels[rows]], rows)
+        excess = weights * (everything.actual - overall)
+        means = np.concatenate([each.training_sums(excess) / each.training_sums(weights) for each in folds.rounds])
+        predicted = overall + np.repeat(means, np.diff(self.scores.bounds))
+        return Scores(self.scores.actual, predicted, self.scores.weights, self.scores.family)
+
+    @property
+    def times_kept(self) -> Counter[str]:
+        """In how many folds each term was used."""
+        return Counter(label for fitted, _ in self.fits.values() for label in fitted.design.labels)
 
     def all_notices(self, fitted: Fitted, final: Fit) -> list[str]:
         """Those of the folds' making, and of trouble in a fold that the fit to all rows did not have."""
@@ -49,4 +53,8 @@ class Crossed(NamedTuple):
                 f"Some folds could not estimate {listed(terms)} (constant or dependent on their training rows), "
                 "and used weight 0."
             )
+        if fitted.design.kept is not None and (
+            unsteady := [term for term, times in self.times_kept.items() if times < len(self.fits)]
+        ):
+            notices.append(f"Each fold made its own selection, and they disagree about {listed(unsteady)}.")
         return [*self.folds.notices, *self.notices, *notices]

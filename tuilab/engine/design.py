@@ -1,7 +1,7 @@
 """The design: a formula with everything learned from training rows, ready to turn any rows into numbers."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import product
 from math import prod
@@ -40,6 +40,7 @@ class Blueprint:
     target: Target
     impute: bool = False
     undefined_as_zero: bool = False
+    baselines: tuple[tuple[str, str], ...] = ()
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -73,7 +74,8 @@ class Blueprint:
             case str(name) if name in numbers:
                 return Values(name, (name,))
             case str(name) | Call("factor", (str(name),)):
-                return Indicators.learned(table[name], self._needs_baseline(factor, place, table))
+                with_baseline = self._needs_baseline(factor, place, table)
+                return Indicators.learned(table[name], with_baseline, dict(self.baselines).get(name))
             case Call("poly", (x, float(degree))):
                 return Powers.learned(x, int(degree), numbers, self._can_centre(factor, place, table))
             case Call("spline", (x, float(size))):
@@ -85,7 +87,7 @@ class Blueprint:
         earlier = self.formula.terms[:place]
         if rest := set(self.formula.terms[place]) - {factor}:
             return any(rest <= set(term) for term in earlier)
-        return self.formula.intercept or any(_is_categorical(term[0], table) for term in earlier)
+        return self.formula.intercept or any(is_categorical(term[0], table) for term in earlier)
 
     def _can_centre(self, factor: Expression, place: int, table: Table) -> bool:
         """Centring adds a constant to each power, which only the term without this factor can take back."""
@@ -98,19 +100,22 @@ class Blueprint:
                 return all(
                     self._needs_baseline(shared, home, table) <= self._needs_baseline(shared, place, table)
                     for shared in rest
-                    if _is_categorical(shared, table)
+                    if is_categorical(shared, table)
                 ) and not any(isinstance(shared, Call) and shared.function == "poly" for shared in rest)
         return False
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """`kept` are the places of the columns that a selection left, or None if there was none."""
+
     blueprint: Blueprint
     target: Target
     terms: tuple[tuple[Encoding, ...], ...]
     offsets: tuple[Expression, ...]
     fills: dict[str, float | str]
     numeric_inputs: tuple[str, ...]
+    kept: tuple[int, ...] | None = None
 
     @property
     def intercept(self) -> bool:
@@ -121,9 +126,17 @@ class Design:
         """For each column, the label of its share of each factor."""
         return [piece[::-1] for term in self.terms for piece in product(*[e.labels for e in term[::-1]])]
 
+    def keeping(self, kept: tuple[int, ...]) -> "Design":
+        return replace(self, kept=kept)
+
     @cached_property
     def labels(self) -> list[str]:
-        """A name for each column. A column of the data whose name looks like a made term is quoted."""
+        """A name for each column of the matrix."""
+        return self.all_labels if self.kept is None else [self.all_labels[j] for j in self.kept]
+
+    @cached_property
+    def all_labels(self) -> list[str]:
+        """The labels before any selection. A column of the data whose name looks like a made term is quoted."""
         labels = [":".join(piece) for piece in self._pieces]
         uses = Counter([INTERCEPT, *labels])
         if len(uses) <= len(labels):
@@ -168,6 +181,8 @@ class Design:
                 self._defined(evaluate(offset, numbers), f"offset({written(asked)})", refuse)
                 for offset, asked in zip(self.offsets, self.blueprint.formula.offsets, strict=True)
             ]
+        if self.kept is not None:
+            columns = [columns[j] for j in self.kept]
         return columns, reduce(np.add, offsets) if offsets else None
 
     def _defined(self, values: Floats, term: int | str, refuse: bool) -> Floats:
@@ -178,14 +193,20 @@ class Design:
             return np.where(defined, values, 0)
         if refuse:
             raise TuilabError(
-                f"The term {self.labels[term] if isinstance(term, int) else term} is undefined on "
+                f"The term {self.all_labels[term] if isinstance(term, int) else term} is undefined on "
                 f"{counted(int((~defined).sum()), 'row')} of {len(values):,}. Shift the column, as in "
                 "log(x + 1), choose another function, or set undefined to zero."
             )
         return values
 
     def in_original_units(self, coefficients: Floats) -> Floats:
-        """Coefficients (intercept first, along the first axis) of each `poly` as those of x, x^2, ..."""
+        """Coefficients (intercept first, along the first axis) of each `poly` as those of x, x^2, ...
+
+        They go in by `labels` and come out by `all_labels`, with 0 for a term that selection left out.
+        """
+        if self.kept is not None:
+            given, coefficients = coefficients, np.zeros((len(self.all_labels) + 1, *coefficients.shape[1:]))
+            coefficients[[0, *(j + 1 for j in self.kept)]] = given
         if "poly" not in self.blueprint.functions:
             return coefficients
         result = coefficients.astype(np.longdouble)
@@ -203,7 +224,7 @@ class Design:
             return result.astype(np.float64)
 
 
-def _is_categorical(factor: Expression, table: Table) -> bool:
+def is_categorical(factor: Expression, table: Table) -> bool:
     return table[factor].coded if isinstance(factor, str) else isinstance(factor, Call) and factor.function == "factor"
 
 

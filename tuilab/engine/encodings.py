@@ -43,9 +43,11 @@ class Indicators:
     first: int
 
     @classmethod
-    def learned(cls, column: Column, with_baseline: bool) -> "Indicators":
+    def learned(cls, column: Column, with_baseline: bool, baseline: str | None = None) -> "Indicators":
         column = column.as_categories()
         seen = np.flatnonzero(column.counts)
+        if baseline is not None:
+            seen = seen[np.argsort([column.levels[code] != baseline for code in seen], kind="stable")]
         commonest = int(column.counts[seen].argmax()) if len(seen) else 0
         return cls(column.name, tuple(column.levels[code] for code in seen), commonest, int(with_baseline))
 

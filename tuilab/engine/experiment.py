@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from tuilab.engine.errors import TuilabError, listed, nearest
 from tuilab.engine.models import MODELS, Linear, Model
-from tuilab.engine.settings import Setting, Settings, Value, declared, setting
+from tuilab.engine.settings import Condition, Setting, Settings, Value, declared, setting
 from tuilab.engine.source import Source
 from tuilab.engine.validation import VALIDATIONS, KFold, LeaveOneOut, Validation
 
@@ -21,6 +21,7 @@ CV = Setting(
     at_least=2,
     name="cv",
 )
+SELECTS = Condition(lambda values: values["select"] != "off", "with select lasso or elastic-net")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,47 @@ class Experiment(Settings):
         words=("refuse", "zero"),
     )
     weights: str = setting("", "A column of row weights.", str, names_column=True)
+    baseline_levels: str = setting("", "The levels to compare others with, as in: origin=3, cylinders=4", str)
+    select: str = setting(
+        "off",
+        "First keep only the terms that this penalty keeps, inside each fold.",
+        words=("off", "lasso", "elastic-net"),
+    )
+    select_alpha: float | str = setting(
+        "auto",
+        "The strength of the selecting penalty. Auto cross-validates it.",
+        float,
+        words=("auto",),
+        at_least=0,
+        at_most=1e100,
+        when=SELECTS,
+    )
+    select_alpha_rule: str = setting(
+        "minimum",
+        "Select at the least inner error, or within one standard error of it.",
+        words=("minimum", "one-se"),
+        when=Condition(
+            lambda values: SELECTS.holds(values) and values["select_alpha"] == "auto",
+            "when selecting with select alpha auto",
+        ),
+    )
+    select_l1_ratio: float = setting(
+        0.5,
+        "The lasso's share of the selecting penalty.",
+        float,
+        at_least=0,
+        at_most=1,
+        when=Condition(lambda values: values["select"] == "elastic-net", "with select elastic-net"),
+    )
+    select_threshold: float = setting(
+        0.0, "Keep a term if its penalised weight is larger in size than this.", float, at_least=0, when=SELECTS
+    )
+    select_standardise: bool = setting(
+        True, "Scale the terms alike for the selecting penalty and its threshold.", bool, when=SELECTS
+    )
+    learn_on_all_rows: bool = setting(
+        False, "Let scaling, imputing, knots and selection see held-out rows: a leak.", bool
+    )
     seed: int = setting(0, "The seed of the folds and of the solver.", int, at_least=0, below=2**32)
 
     def __post_init__(self) -> None:
@@ -105,8 +147,12 @@ def _validation(left: dict[str, Value]) -> Validation | None:
     """The scheme is told by its first setting, and is k-fold if none is given."""
     by_key = {next(iter(declared(scheme))): scheme for scheme in VALIDATIONS.values() if declared(scheme)}
     given = [key for key in by_key if key in left]
+    # With a scheme that has a number of folds, cv is that number.
+    if "cv" in given and CV.parse(left["cv"]) not in CV_WORDS and "cv" in declared(by_key[given[-1]]):
+        given = given[1:] or given
     if len(given) > 1:
-        raise TuilabError(f"Choose one way to validate, not both {given[0]} and {given[1].replace('_', ' ')}.")
+        first, second = (key.replace("_", " ") for key in given[:2])
+        raise TuilabError(f"Choose one way to validate, not both {first} and {second}.")
     if "cv" in left and (word := CV.parse(left["cv"])) in CV_WORDS:
         del left["cv"]
         scheme = CV_WORDS[str(word)]

@@ -31,7 +31,7 @@ class Distribution(NamedTuple):
 
 def _x_log_ratio(x: Floats, mean: Floats) -> Floats:
     """x ln(x / mean), which is 0 at x = 0, and NaN for a negative mean."""
-    return x * np.log(np.where(x > 0, x, 1) / mean)
+    return x * np.log((x + (x == 0)) / mean)
 
 
 LINKS = {
@@ -109,6 +109,21 @@ class Family(NamedTuple):
         return self == ("gaussian", "identity")
 
     @property
+    def unbounded(self) -> bool:
+        """Whether every linear predictor gives a possible mean, which reaches its limit only at infinity."""
+        return self.link_name in ("logit", "log")
+
+    @property
+    def canonical(self) -> bool:
+        """Whether d mu / d eta is V(mu), and every linear predictor is allowed."""
+        return self in (("gaussian", "identity"), ("binomial", "logit"), ("poisson", "log"))
+
+    @property
+    def convex(self) -> bool:
+        """Whether the deviance is finite and strictly convex in the linear predictor, whatever the target."""
+        return self.canonical or (self.name in ("gamma", "exponential") and self.link_name == "log")
+
+    @property
     def loss_name(self) -> str:
         return "MSE" if self.name == "gaussian" else "mean deviance"
 
@@ -125,6 +140,18 @@ class Family(NamedTuple):
         with np.errstate(all="ignore"):
             slope = self.link.slope(mean)
             return slope * (slope / self.distribution.variance(mean)), (y - mean) / slope
+
+    def pull(self, y: Floats, mean: Floats) -> Floats:
+        """Minus the slope of half the deviance in the linear predictor; NaN where the mean is impossible."""
+        if self.convex:
+            return y - mean if self.canonical else y / mean - 1
+        return np.multiply(*self.working(y, mean)) + 0 * self.deviances(y, mean)
+
+    def curvature(self, y: Floats, mean: Floats) -> Floats:
+        """The second derivative of half the deviance in the linear predictor, or if not convex, its expectation."""
+        if self.convex:
+            return self.link.slope(mean) if self.canonical else y / mean
+        return self.working(y, mean)[0]
 
     def check(self, y: Floats, target: str) -> None:
         if outside := len(y) - np.count_nonzero(self.distribution.admits(y)):

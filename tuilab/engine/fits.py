@@ -1,7 +1,7 @@
 """What training gives: a predictor, the reason it stopped, and the steps on the way."""
 
 from collections.abc import Callable, Generator
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class LinearPredictor(NamedTuple):
 
     def loss(self, sample: Sample) -> float:
         if self.family.squared:
-            return sample.summary.mean_square(self.intercept, self.weights)
+            return float(sample.summary.mean_square(self.intercept, self.weights))
         return sample.mean(self.family.deviances(sample.y, self.predict(sample.X, sample.offset)))
 
 
@@ -59,17 +59,37 @@ class Ending(NamedTuple):
     on_purpose: bool = False
 
 
+class Path(NamedTuple):
+    """A penalised fit at each of the falling `alphas`, one row an alpha, of which `alpha` is the one used.
+
+    `standardised` are the weights of the design's `labels` times their terms' standard deviations, and
+    `coefficients` are in original units, intercept first. If alpha was chosen by inner folds, `held_out` is their
+    mean loss and `errors` its standard error.
+    """
+
+    alphas: Floats
+    standardised: Floats
+    coefficients: Floats
+    alpha: float
+    held_out: Floats | None = None
+    errors: Floats | None = None
+
+
 class Fit(NamedTuple):
+    """`chosen` are the settings that auto picked, and `path` is there if choosing them made one."""
+
     predictor: Predictor
     ending: Ending
     steps: int = 0
+    chosen: tuple[tuple[str, float], ...] = ()
+    path: Path | None = None
 
 
 class State(NamedTuple):
     """A solver after `step` steps. Its arrays are never changed afterwards.
 
     `loss` is the mean deviance and `objective` is what is minimised. `moved` is the last step's length
-    beside that of the weights.
+    beside that of the weights. Along a path of penalties, each step has its `alpha`.
     """
 
     step: int
@@ -78,6 +98,7 @@ class State(NamedTuple):
     objective: float
     moved: float = np.inf
     rate: float | None = None
+    alpha: float | None = None
 
 
 class Progress(NamedTuple):
@@ -87,10 +108,18 @@ class Progress(NamedTuple):
     read: Callable[[Any], Predictor]
 
 
+def itself(predictor: Predictor) -> Predictor:
+    """How to read the weights of a solver whose states hold the predictor already."""
+    return predictor
+
+
 Training = Generator[Progress, None, Fit]
 
 
-def drained(training: Training) -> Fit:
+Outcome = TypeVar("Outcome")
+
+
+def drained(training: Generator[Any, None, Outcome]) -> Outcome:
     """Train to the end without watching."""
     while True:
         try:

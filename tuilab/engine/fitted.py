@@ -34,7 +34,7 @@ class Fitted(NamedTuple):
         if not isinstance(self.predictor, LinearPredictor):
             return {}
         values = self.design.in_original_units(self.predictor.coefficients).tolist()
-        named = dict(zip([INTERCEPT, *self.design.labels], values, strict=True))
+        named = dict(zip([INTERCEPT, *self.design.all_labels], values, strict=True))
         if not self.design.intercept and not self.predictor.intercept:
             del named[INTERCEPT]
         return named

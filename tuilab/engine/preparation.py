@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.baselines import read_baselines
 from tuilab.engine.design import Blueprint
 from tuilab.engine.errors import TuilabError, counted, listed
 from tuilab.engine.experiment import Experiment
@@ -53,7 +54,8 @@ def prepare(experiment: Experiment, table: Table) -> Problem:
     if impute:
         notices += _imputation_notice(used)
     target = Target.of(formula.target, used)
-    blueprint = Blueprint(formula, target, impute, experiment.undefined == "zero")
+    baselines = read_baselines(experiment.baseline_levels, formula, used)
+    blueprint = Blueprint(formula, target, impute, experiment.undefined == "zero", baselines)
     return Problem(experiment, used, rows, len(table), blueprint, experiment.model.family_for(target), tuple(notices))
 
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from tuilab.engine.crossing import cross_validate, train
@@ -10,8 +11,10 @@ from tuilab.engine.events import Event, Finished, Started, Trial
 from tuilab.engine.experiment import Experiment
 from tuilab.engine.frames import as_table
 from tuilab.engine.models import Linear, Model
+from tuilab.engine.models.base import Task
 from tuilab.engine.preparation import prepare
 from tuilab.engine.result import Result
+from tuilab.engine.selection import selected, selection_notices
 from tuilab.engine.settings import declared
 from tuilab.engine.table import Table
 from tuilab.engine.validation import Validation
@@ -24,7 +27,8 @@ def fit(
 
     `settings` are those of `Experiment`, such as `missing` and `seed`. A mistake raises `TuilabError`.
     """
-    (last,) = deque(run(data, formula, model, validation, **settings), maxlen=1)
+    experiment = _experiment(formula, model, validation, settings)
+    (last,) = deque(stream(experiment, as_table(data), watched=False), maxlen=1)
     assert isinstance(last, Finished)
     return last.result
 
@@ -33,29 +37,44 @@ def run(
     data: Any, formula: str, model: Model | None = None, validation: Validation | None = None, **settings: Any
 ) -> Iterator[Event]:
     """The same as `fit`, as a stream of events. Nothing is computed beyond the last event taken."""
+    return stream(_experiment(formula, model, validation, settings), as_table(data))
+
+
+def _experiment(
+    formula: str, model: Model | None, validation: Validation | None, settings: dict[str, Any]
+) -> Experiment:
     for name in settings.keys() - declared(Experiment).keys():
         raise TuilabError(
             f"There is no setting {name} here, only {', '.join(declared(Experiment))}. "
             "A model's settings go to the model, as in Linear(solver='gd')."
         )
-    return stream(Experiment(None, formula, model or Linear(), validation, **settings), as_table(data))
+    return Experiment(None, formula, model or Linear(), validation, **settings)
 
 
-def stream(experiment: Experiment, table: Table) -> Iterator[Event]:
-    """The folds first, so that held-out error can be watched from the start, and then the fit to all rows."""
+def stream(experiment: Experiment, table: Table, watched: bool = True) -> Iterator[Event]:
+    """The folds first, so that held-out error can be watched from the start, and then the fit to all rows.
+
+    Unless `watched`, steps that are only for show are left out. The result is the same.
+    """
     problem = prepare(experiment, table)
     design = problem.blueprint.learn(problem.table)
     sample = design.sample(problem.table)
     if problem.family.name != "gaussian":
         problem.family.check(sample.y, design.target.label)
-    folds = crossed = None
+    folds = crossed = final = None
     if experiment.validation:
         folds = experiment.validation.folds(problem.table, sample.y if design.target.classes else None, experiment.seed)
     yield Started(problem, folds)
-    everything = sample
+    task = Task(design, problem.family, experiment.seed, watched=watched)
     if folds:
-        crossed, everything = yield from cross_validate(problem, design, sample, folds)
-    final = yield from train(problem, Trial(None, design, everything, None))
-    if "summary" in vars(everything):
-        sample.summary = everything.summary
-    yield Finished(Result(problem, design, sample, final, crossed))
+        task = task._replace(keys=folds.keys, forward=folds.forward)
+    chosen = selected(Trial(None, design, sample, None), task, experiment)
+    if folds:
+        if experiment.learn_on_all_rows:
+            design, sample = chosen.design, chosen.training
+        crossed, final = yield from cross_validate(problem, sample, folds, task._replace(design=design))
+    if final is None or watched:
+        final = yield from train(problem, chosen, task)
+    if notices := selection_notices(chosen.design, experiment):
+        problem = replace(problem, notices=(*problem.notices, *notices))
+    yield Finished(Result(problem, chosen.design, chosen.training, final, crossed))

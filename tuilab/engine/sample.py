@@ -1,12 +1,12 @@
 """Rows as numbers, and their division into folds whose summaries are shared."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
-from tuilab.engine.summary import Columns, Moments, Summary, by_cholesky, merged, moments, pooled, summarise
+from tuilab.engine.summary import Columns, Moments, Summary, by_cholesky, merged, moments, pooled, stacked, summarise
 from tuilab.engine.validation import Folds
 
 # Folds are factored in one stack while their squares of terms hold no more values than this.
@@ -46,6 +46,9 @@ class Sample:
         """The weighted mean of one value a row."""
         return float(values.mean() if self.weights is None else values @ self.weights / self.weights.sum())
 
+    def with_terms(self, kept: Sequence[int]) -> "Sample":
+        return Sample([self.columns[j] for j in kept], self.y, self.weights, self.offset)
+
     def take(self, rows: Indices | slice) -> "Sample":
         if isinstance(rows, slice):
             columns = self.X.T[:, rows]
@@ -56,6 +59,11 @@ class Sample:
                 column.take(rows, out=taken, mode="clip")
         weights, offset = (None if values is None else values[rows] for values in (self.weights, self.offset))
         return Sample(columns, self.y[rows], weights, offset)
+
+
+def scattered(size: int, rows: int) -> Indices:
+    """So many of the rows, in order. Multiples of the golden ratio fall evenly, and in step with no period."""
+    return np.sort((np.arange(size) * ((5**0.5 - 1) / 2) % 1 * rows).astype(np.intp))
 
 
 class Deferred(Sample):
@@ -83,8 +91,9 @@ class Partition:
     """A sample divided into folds. Each fold's rows are summarised once, and training sets merge those."""
 
     def __init__(self, whole: Sample, folds: Folds) -> None:
-        self._whole, self._folds = whole, folds
-        self._sorted = whole.take(folds.order)
+        self._whole, self.folds = whole, folds
+        self.sorted = whole.take(folds.order)
+        self._sizes = folds.training_sums(None).tolist()
         self._parts = len(folds.bounds) - 1
         self._halved: dict[tuple[int, int], Summary] = {}
         # Ever narrower runs of folds about the last one asked for, each with the summary of all rows outside it.
@@ -94,31 +103,42 @@ class Partition:
         return self._span(fold, fold + 1)
 
     def training(self, fold: int) -> Sample:
-        size = len(self._whole) - (self._folds.bounds[fold + 1] - self._folds.bounds[fold])
-        return Deferred(size, lambda: self._whole.take(self._folds.training(fold)), lambda: self._without(fold))
+        return Deferred(self._sizes[fold], partial(self._training_rows, fold), partial(self._without, fold))
 
-    def everything(self) -> Sample:
-        whole = self._whole
-        return Deferred(len(whole), lambda: whole, lambda: self._stack.get(self._parts) or whole.summary)
+    @property
+    def well_conditioned(self) -> bool:
+        """Whether `moments` lose few enough digits to be used in place of the rows."""
+        return bool(self._stack) and None not in self._stack.values()
+
+    @cached_property
+    def moments(self) -> Moments:
+        """Of each fold's own rows."""
+        parts = map(self.held_out, range(self._parts))
+        return stacked([moments(part.columns, part.net_y, part.weights) for part in parts])
+
+    def _training_rows(self, fold: int) -> Sample:
+        return self._whole.take(self.folds.training(fold))
 
     def _span(self, first: int, end: int) -> Sample:
-        return self._sorted.take(slice(self._folds.bounds[first], self._folds.bounds[end]))
+        return self.sorted.take(slice(self.folds.bounds[first], self.folds.bounds[end]))
 
     @cached_property
     def _stack(self) -> dict[int, Summary | None]:
-        """By Cholesky, the summary without each part, and last that of all rows."""
-        size = len(self._sorted.columns) + 1
-        if self._parts > MOST_STACKED_FOLDS or self._parts * size**2 > LARGEST_STACK or size >= len(self._sorted):
+        """By Cholesky, the summary of each fold's training rows. The whole sample is given its own on the way."""
+        size = len(self.sorted.columns) + 1
+        if self._parts > MOST_STACKED_FOLDS or self._parts * size**2 > LARGEST_STACK or size >= len(self.sorted):
             return {}
-        parts = [self.held_out(part) for part in range(self._parts)]
-        each = [moments(part.columns, part.net_y, part.weights) for part in parts]
-        stack = Moments(*map(np.array, zip(*each, strict=True)))
-        return dict(enumerate(by_cholesky(pooled(stack, 1 - np.eye(self._parts + 1, self._parts)))))
+        *each, everything = by_cholesky(pooled(self.moments, self.folds.members))
+        if everything:
+            vars(self._whole).setdefault("summary", everything)
+        return dict(enumerate(each))
 
     def _without(self, fold: int) -> Summary:
         """From the stack, or else by halving the folds until one is left, merging in each other half."""
         if summary := self._stack.get(fold):
             return summary
+        if self.folds.forward:
+            return self._training_rows(fold).summary
         self._trail = [(first, end, outside) for first, end, outside in self._trail if first <= fold < end]
         first, end, outside = self._trail[-1]
         while end - first > 1 or outside is None:

@@ -39,11 +39,11 @@ class Summary(NamedTuple):
         """A matrix A with A'A the weighted cross-products of [X y] about zero."""
         return np.vstack([self.weight**0.5 * self.means, self.factor])
 
-    def mean_square(self, intercept: float, weights: Floats) -> float:
-        """The weighted mean of (y - intercept - X w)^2."""
-        scatter = self.factor[:, :-1] @ weights - self.factor[:, -1]
-        bias = intercept + self.means[:-1] @ weights - self.means[-1]
-        return float(scatter @ scatter / self.weight + bias * bias)
+    def mean_square(self, intercept: Floats | float, weights: Floats) -> Floats:
+        """The weighted mean of (y - intercept - X w)^2, for one w or for each row of several."""
+        scatter = weights @ self.factor[:, :-1].T - self.factor[:, -1]
+        bias = intercept + weights @ self.means[:-1] - self.means[-1]
+        return np.vecdot(scatter, scatter) / self.weight + bias * bias
 
 
 class Moments(NamedTuple):
@@ -56,10 +56,14 @@ class Moments(NamedTuple):
 
 def summarise(columns: Columns, y: Floats, weights: Floats | None = None) -> Summary:
     if len(y) > len(columns) + 1:
-        stacked = Moments(*(field[None] for field in moments(columns, y, weights)))
-        if summary := by_cholesky(stacked)[0]:
+        alone = Moments(*(field[None] for field in moments(columns, y, weights)))
+        if summary := by_cholesky(alone)[0]:
             return summary
     return by_reflection(columns, y, weights)
+
+
+def stacked(each: Sequence[Moments]) -> Moments:
+    return Moments(*map(np.array, zip(*each, strict=True)))
 
 
 def moments(columns: Columns, y: Floats, weights: Floats | None) -> Moments:
@@ -128,8 +132,8 @@ def merged(a: Summary, b: Summary) -> Summary:
     """The summary of both sets of rows together."""
     weight = a.weight + b.weight
     apart = b.means - a.means
-    stacked = np.vstack([a.factor, b.factor, (a.weight * b.weight / weight) ** 0.5 * apart])
-    return _tidied(weight, a.means + apart * (b.weight / weight), triangular(stacked))
+    rows = np.vstack([a.factor, b.factor, (a.weight * b.weight / weight) ** 0.5 * apart])
+    return _tidied(weight, a.means + apart * (b.weight / weight), triangular(rows))
 
 
 def triangular(A: Floats) -> Floats:

@@ -1,29 +1,45 @@
 """Ways to divide rows into folds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.arrays import Floats, Indices, Mask
+from tuilab.engine.dealing import by_group, by_time, dealt, shuffled
 from tuilab.engine.errors import TuilabError, counted
 from tuilab.engine.settings import Settings, setting
 from tuilab.engine.table import Table
 
 USUAL_FOLDS = 10
+# In time order the first fold trains on one block alone, so the blocks are made larger.
+USUAL_FOLDS_IN_TIME = 5
 # Each use of randomness has a stream of its own, so that no model or solver changes the folds.
-FOLD_STREAM, SOLVER_STREAM = 0, 1
+FOLD_STREAM, SOLVER_STREAM, INNER_STREAM = 0, 1, 2
+ROW_ORDER = "row-order"
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """Each row's fold. Folds below `count` are held out in turn; a row labelled `count` always trains."""
+    """Each row's fold. Folds below `count` are held out in turn; a row labelled `count` always trains.
+
+    If `forward`, a fold trains on those rows and the folds before it, and on none after. `keys` are the rows'
+    groups or times, if the folds keep together the rows that share one.
+    """
 
     labels: Indices
     count: int
     description: str
     notices: tuple[str, ...] = ()
+    keys: Floats | None = None
+    forward: bool = False
+
+    @property
+    def rounds(self) -> Sequence["Folds"]:
+        """The divisions of the rows, each of which holds out a row at most once."""
+        return (self,)
 
     @cached_property
     def order(self) -> Indices:
@@ -40,7 +56,59 @@ class Folds:
         return self.order[self.bounds[fold] : self.bounds[fold + 1]]
 
     def training(self, fold: int) -> Indices:
-        return np.flatnonzero(self.labels != fold)
+        return np.flatnonzero(self.trains(fold))
+
+    def trains(self, fold: int) -> Mask:
+        """Which rows the fold trains on. A fold numbered `count` stands for the fit to all rows."""
+        return self._includes(fold, self.labels)
+
+    @cached_property
+    def members(self) -> Floats:
+        """1 where a fold (a row, with a last for the fit to all) trains on the rows of a label (a column)."""
+        return self._includes(np.arange(self.count + 1)[:, None], np.arange(len(self.bounds) - 1)).astype(float)
+
+    def training_sums(self, values: Floats | None) -> Floats:
+        """For each fold, the sum of `values` over its training rows, or without values their number."""
+        parts = np.bincount(self.labels, values, self.count + 1)
+        held, always = parts[:-1], parts[-1]
+        return always + (held.cumsum() if self.forward else held.sum()) - held
+
+    def lacking(self, codes: Indices) -> tuple[Mask, Indices]:
+        """Given each row's level: which folds train on no row of some level, and which levels those are."""
+        home = np.full(codes.max() + 1, self.count)
+        if self.forward:
+            # A level is lacking up to and including the first fold that holds it out.
+            np.minimum.at(home, codes, np.where(self.labels == self.count, -1, self.labels))
+            return np.arange(self.count) <= home.max(), np.flatnonzero(home >= 0)
+        home[codes] = self.labels
+        strays = np.bincount(codes, self.labels != home[codes])
+        confined = np.flatnonzero((strays == 0) & (home < self.count))
+        return np.bincount(home[confined], minlength=self.count) > 0, confined
+
+    def _includes(self, fold: Indices | int, labels: Indices) -> Mask:
+        return (labels < fold if self.forward else labels != fold) | (labels == self.count)
+
+
+@dataclass(frozen=True, eq=False)
+class RepeatedFolds(Folds):
+    """Several divisions of the same rows, with their folds numbered on from one another.
+
+    `labels` has each division's labels in turn, so it is several times as long as the rows.
+    """
+
+    divisions: tuple[Folds, ...] = ()
+
+    @property
+    def rounds(self) -> Sequence[Folds]:
+        return self.divisions
+
+    @cached_property
+    def order(self) -> Indices:
+        return np.concatenate([division.order for division in self.divisions])
+
+    def trains(self, fold: int) -> Mask:
+        each = self.divisions[0].count
+        return self.divisions[fold // each].trains(fold % each)
 
 
 @dataclass(frozen=True)
@@ -52,25 +120,86 @@ class Validation(Settings):
         raise NotImplementedError
 
 
+def _how_many(usual: int) -> Any:
+    return setting(
+        "auto", f"How many folds. Auto is {usual}, or fewer when rows are few.", int, words=("auto",), at_least=2
+    )
+
+
 @dataclass(frozen=True)
 class KFold(Validation):
     """Shuffle the rows into folds and hold out each in turn."""
 
     name = "k-fold"
-    cv: int | str = setting(
-        "auto", "How many folds. Auto is 10, or fewer when rows are few.", int, words=("auto",), at_least=2
-    )
+    cv: int | str = _how_many(USUAL_FOLDS)
 
     def folds(self, table: Table, classes: Floats | None, seed: int) -> Folds:
-        rows = len(table)
-        count = self.cv if isinstance(self.cv, int) else min(USUAL_FOLDS, rows)
-        if count > rows:
-            raise TuilabError(f"{count:,} folds cannot be made from {rows:,} rows. Use at most {rows:,} folds.")
-        labels = np.empty(rows, np.intp)
-        labels[_shuffled(rows, classes, seed)] = np.arange(rows) % count
-        few = self.cv == "auto" and count < USUAL_FOLDS
-        notices = (f"With only {rows} rows, there are {count} folds and not {USUAL_FOLDS}.",) if few else ()
+        count, notices = _count(self.cv, len(table), "row")
+        labels = dealt(len(table), count, classes, [seed, FOLD_STREAM])
         return Folds(labels, count, f"{count:,} {_stratified(classes)}folds, seed {seed}", notices)
+
+
+@dataclass(frozen=True)
+class RepeatedKFold(Validation):
+    """Shuffle the rows into folds several times, which steadies the score."""
+
+    name = "repeated"
+    repeats: int = setting(5, "How many times to shuffle the rows into folds.", int, at_least=1, at_most=1000)
+    cv: int | str = _how_many(USUAL_FOLDS)
+
+    def folds(self, table: Table, classes: Floats | None, seed: int) -> Folds:
+        first = KFold(self.cv).folds(table, classes, seed)
+        count, streams = first.count, ([seed, FOLD_STREAM, turn] for turn in range(1, self.repeats))
+        each = (first, *(Folds(dealt(len(table), count, classes, stream), count, "") for stream in streams))
+        labels = np.concatenate([division.labels + turn * count for turn, division in enumerate(each)])
+        description = f"{self.repeats:,} × {first.description}"
+        return RepeatedFolds(labels, self.repeats * count, description, first.notices, divisions=each)
+
+
+@dataclass(frozen=True)
+class GroupKFold(Validation):
+    """Keep each group's rows in one fold, to score on groups never seen."""
+
+    name = "grouped"
+    group_column: str = setting("", "The column whose values name groups, such as patients.", str, names_column=True)
+    cv: int | str = _how_many(USUAL_FOLDS)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.group_column:
+            raise TuilabError("Choose the group column, whose values name the groups.")
+
+    def folds(self, table: Table, classes: Floats | None, seed: int) -> Folds:
+        column = table[self.group_column]
+        groups = _numbered(column.values, f"The group column {column.name}")
+        count, notices = _count(self.cv, int(groups.max()) + 1, "group")
+        labels = by_group(groups, count, [seed, FOLD_STREAM])
+        return Folds(labels, count, f"{count:,} folds grouped by {column.name}, seed {seed}", notices, column.values)
+
+
+@dataclass(frozen=True)
+class TimeOrdered(Validation):
+    """Hold out each later block of rows in turn, training only on its past."""
+
+    name = "time-ordered"
+    time_column: str = setting(
+        ROW_ORDER, "The column that orders the rows in time, or row-order.", str, words=(ROW_ORDER,), names_column=True
+    )
+    cv: int | str = _how_many(USUAL_FOLDS_IN_TIME)
+
+    def folds(self, table: Table, classes: Floats | None, seed: int) -> Folds:
+        times, source = np.arange(float(len(table))), "row order"
+        if self.time_column != ROW_ORDER:
+            column = table[self.time_column]
+            if column.coded:
+                raise TuilabError(
+                    f"The time column {column.name} must hold numbers or dates, but it holds text. "
+                    f"If the rows are already in order, use {ROW_ORDER}."
+                )
+            times, source = column.values, f"order of {column.name}"
+        moments = _numbered(times, f"The time column {self.time_column}")
+        count, notices = _count(self.cv, int(moments.max()), "later time", USUAL_FOLDS_IN_TIME)
+        return Folds(by_time(moments, count), count, f"{counted(count, 'fold')} in {source}", notices, times, True)
 
 
 @dataclass(frozen=True)
@@ -99,7 +228,7 @@ class Holdout(Validation):
                 f"{'train on' if held else 'test on'}. Choose a share nearer the middle."
             )
         labels = np.ones(rows, np.intp)
-        labels[_shuffled(rows, classes, seed)[(2 * np.arange(held) + 1) * rows // (2 * held)]] = 0
+        labels[shuffled(rows, classes, [seed, FOLD_STREAM])[(2 * np.arange(held) + 1) * rows // (2 * held)]] = 0
         return Folds(labels, 1, f"{_stratified(classes)}holdout of {counted(held, 'row')}, seed {seed}")
 
 
@@ -117,19 +246,46 @@ class FoldColumn(Validation):
 
     def folds(self, table: Table, classes: Floats | None, seed: int) -> Folds:
         column = table[self.fold_column]
-        distinct, labels = np.unique(column.values, return_inverse=True)
-        if len(distinct) < 2:
-            raise TuilabError(f"The fold column {column.name} has one value, and two or more are needed.")
-        return Folds(labels, len(distinct), f"{len(distinct):,} folds from {column.name}")
+        labels = _numbered(column.values, f"The fold column {column.name}")
+        count = int(labels.max()) + 1
+        return Folds(labels, count, f"{count:,} folds from {column.name}", keys=column.values)
 
 
-VALIDATIONS: dict[str, type[Validation]] = {v.name: v for v in (KFold, LeaveOneOut, Holdout, FoldColumn)}
+VALIDATIONS: dict[str, type[Validation]] = {
+    scheme.name: scheme for scheme in (KFold, LeaveOneOut, Holdout, RepeatedKFold, GroupKFold, TimeOrdered, FoldColumn)
+}
 
 
-def _shuffled(rows: int, classes: Floats | None, seed: int) -> Indices:
-    """The rows in random order, one class after the other, so that evenly spaced picks are stratified."""
-    order = np.random.default_rng([seed, FOLD_STREAM]).permutation(rows)
-    return order if classes is None else order[np.argsort(classes[order] > 0, kind="stable")]
+def inner_folds(rows: int, classes: Floats | None, seed: int, keys: Floats | None, forward: bool) -> Folds:
+    """Folds within two or more training rows, kept by group or in time order if the outer folds are."""
+    if keys is not None and (distinct := len(np.unique(keys))) > 1:
+        numbers = _numbered(keys, "")
+        count = min(USUAL_FOLDS_IN_TIME, distinct - 1) if forward else min(USUAL_FOLDS, distinct)
+        labels = by_time(numbers, count) if forward else by_group(numbers, count, [seed, INNER_STREAM])
+        return Folds(labels, count, "inner folds", forward=forward)
+    count = min(USUAL_FOLDS, rows)
+    return Folds(dealt(rows, count, classes, [seed, INNER_STREAM]), count, "inner folds")
+
+
+def _count(asked: int | str, most: int, noun: str, usual: int = USUAL_FOLDS) -> tuple[int, tuple[str, ...]]:
+    """How many folds to make of `most` things, with a notice if that is fewer than usual."""
+    if isinstance(asked, str):
+        there = "is 1 fold" if most == 1 else f"are {most} folds"
+        few = f"With only {counted(most, noun)}, there {there} and not {usual}."
+        return (most, (few,)) if most < usual else (usual, ())
+    if asked > most:
+        raise TuilabError(
+            f"{asked:,} folds cannot be made from {counted(most, noun)}. Use at most {counted(most, 'fold')}."
+        )
+    return asked, ()
+
+
+def _numbered(values: Floats, subject: str) -> Indices:
+    """Each value's place among the distinct ones, in their order."""
+    distinct, places = np.unique(values, return_inverse=True)
+    if len(distinct) < 2:
+        raise TuilabError(f"{subject} has one value, and two or more are needed.")
+    return places
 
 
 def _stratified(classes: Floats | None) -> str:

@@ -3,29 +3,57 @@
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from tuilab.engine.arrays import Floats
 from tuilab.engine.design import Design
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Ending, Fit, Training
-from tuilab.engine.sample import Sample
+from tuilab.engine.fits import Ending, Fit, Path, Training
+from tuilab.engine.penalties import standard_scales
+from tuilab.engine.sample import Partition, Sample
 from tuilab.engine.settings import Settings
+from tuilab.engine.summary import Summary
 from tuilab.engine.target import Target
+from tuilab.engine.validation import Folds, inner_folds
 
 
 class Task(NamedTuple):
-    """What a model knows besides the numbers."""
+    """What a model knows besides the numbers.
+
+    `keys` and `forward` are those of the outer folds, for the training rows. `scaling` is the summary to
+    standardise by, where that is not the training rows' own. `watched` says that someone follows the steps.
+    """
 
     design: Design
     family: Family
     seed: int
+    keys: Floats | None = None
+    forward: bool = False
+    scaling: Summary | None = None
+    watched: bool = False
+
+    def inner_folds(self, sample: Sample) -> Folds:
+        """Folds within the training rows, for choosing a setting."""
+        classes = sample.y if self.design.target.classes else None
+        return inner_folds(len(sample), classes, self.seed, self.keys, self.forward)
+
+    def scales(self, sample: Sample, standardise: bool) -> Floats:
+        """What each term is divided by."""
+        if standardise:
+            return standard_scales(self.scaling or sample.summary, self.design.intercept)
+        return np.ones(len(self.design.labels))
 
 
 class Review(NamedTuple):
-    """How a fit really ended, what the user should know of it, and why it has no standard errors, if so."""
+    """How a fit really ended, what the user should know of it, and why it has no standard errors, if so.
+
+    If not `trusted`, rounding decided the fit, and its scores mean little.
+    """
 
     ending: Ending
     notices: tuple[str, ...] = ()
     withheld: str = ""
+    trusted: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +74,19 @@ class Model(Settings):
         """A few words for a heading."""
         return self.name
 
+    def loss_name(self, family: Family) -> str:
+        """What the loss of each step is called."""
+        return family.loss_name
+
     def family_for(self, target: Target) -> Family:
         return Family.of("binomial" if target.classes else "gaussian")
 
     def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
         return Review(fit.ending)
+
+    def path(self, fit: Fit, sample: Sample, task: Task) -> Path | None:
+        """The fit at other strengths of the penalty, if there is one."""
+        return None
 
     @property
     def ignores_basis(self) -> bool:
@@ -60,3 +96,7 @@ class Model(Settings):
     def leave_one_out(self, sample: Sample, task: Task) -> Floats | None:
         """Each row's prediction from the others without refitting, where that is exact, and else NaN."""
         return None
+
+    def fit_together(self, partition: Partition, task: Task) -> dict[int | None, Fit]:
+        """The fits of any folds, and under None of all rows, that come sooner together and are just the same."""
+        return {}

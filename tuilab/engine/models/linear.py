@@ -1,21 +1,24 @@
 """Least squares and generalised linear models."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from tuilab.engine.arrays import Floats
 from tuilab.engine.errors import TuilabError, counted
 from tuilab.engine.families import DISTRIBUTIONS, LINKS, Family
-from tuilab.engine.fits import Diverged, Ending, Fit, Training, drained
+from tuilab.engine.fits import Diverged, Ending, Fit, LinearPredictor, Training, drained
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.models.linear_review import review_linear
-from tuilab.engine.sample import Sample
+from tuilab.engine.penalties import Penalty
+from tuilab.engine.sample import Partition, Sample
 from tuilab.engine.settings import setting
-from tuilab.engine.solvers import irls
+from tuilab.engine.solvers import irls, warm
 from tuilab.engine.solvers.descent import GRADIENT_SOLVERS, Descent, descend
 from tuilab.engine.solvers.exact import least_squares, leverages
-from tuilab.engine.solvers.stopping import DESCENDS, Stopping, drive
+from tuilab.engine.solvers.penalised import penalised_least_squares
+from tuilab.engine.solvers.stopping import DESCENDS, drive
 from tuilab.engine.solvers.surfaces import LinearSurface
 from tuilab.engine.target import Target
 from tuilab.engine.text import brief
@@ -23,8 +26,7 @@ from tuilab.engine.validation import SOLVER_STREAM
 
 # 1 - leverage is a divisor, and below this it has too few digits left; such a row is refitted.
 LEAST_SLACK = 1e-4
-# Fisher scoring converges so fast that it runs until the linear predictor has all but stopped changing.
-IRLS_RULES = Stopping(tolerance=1e-10)
+SOLVED = Ending("converged", "solved exactly")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,7 @@ class Linear(Descent, Model):
     """Least squares, or a generalised linear model if a family is chosen."""
 
     name = "linear"
+    surface: ClassVar[type[LinearSurface]] = LinearSurface
     solver: str = setting(
         "exact",
         "Exact solves at once; the others are gradient descent, to be watched.",
@@ -47,28 +50,40 @@ class Linear(Descent, Model):
         "The function of the mean that is linear. Auto is the family's usual one.",
         words=("auto", *LINKS),
     )
-    standardise: bool = setting(
-        True, "Centre and scale the terms and start the intercept at the mean.", bool, when=DESCENDS
-    )
+    standardise: bool = setting(True, "Scale the terms alike, so that their units do not matter.", bool, when=DESCENDS)
 
     def train(self, sample: Sample, task: Task) -> Training:
+        return self._minimise(sample, task, None)
+
+    def _minimise(
+        self, sample: Sample, task: Task, penalty: Penalty | None, near: LinearPredictor | None = None
+    ) -> Training:
+        """`near` is a guess at the answer, from the same rows, that the exact solver may start from."""
         if self.solver == "exact":
-            return (yield from self._solve(sample, task))
-        return (yield from self._descend(sample, task))
+            return self._solve(sample, task, penalty, near)
+        return self._descend(sample, task, penalty)
 
-    def _solve(self, sample: Sample, task: Task) -> Training:
-        intercept = task.design.intercept
-        if task.family.squared:
-            return Fit(least_squares(sample.summary, intercept, task.family), Ending("converged", "solved exactly"))
-        states = irls.reweighted(sample, intercept, irls.null_model(sample, task.family, intercept))
-        return (yield from drive(states, lambda predictor: predictor, IRLS_RULES, irls.MOST_STEPS))
+    def _solve(
+        self, sample: Sample, task: Task, penalty: Penalty | None = None, near: LinearPredictor | None = None
+    ) -> Training:
+        family, intercept = task.family, task.design.intercept
+        if family.squared and penalty:
+            start = near or LinearPredictor(0.0, np.zeros(len(penalty.scales)), family)
+            predictor, solved = penalised_least_squares(sample.summary, intercept, penalty, start)
+            return Fit(predictor, SOLVED if solved else irls.UNSETTLED)
+        if family.squared:
+            return Fit(least_squares(sample.summary, intercept, family), SOLVED)
+        if penalty is None:
+            return (yield from warm.maximum_likelihood(sample, family, intercept))
+        return (yield from irls.train(sample, intercept, near or irls.null_model(sample, family, intercept), penalty))
 
-    def _descend(self, sample: Sample, task: Task) -> Training:
+    def _descend(self, sample: Sample, task: Task, penalty: Penalty | None) -> Training:
         random = np.random.default_rng([task.seed, SOLVER_STREAM])
         watched = None
         if not isinstance(self.early_stopping, str):
             sample, watched = _set_aside(sample, self.early_stopping, random)
-        surface = LinearSurface.over(sample, task.family, task.design.intercept, self.standardise)
+        scales = penalty.scales if penalty else task.scales(sample, self.standardise)
+        surface = self.surface.over(sample, task.family, task.design.intercept, self.standardise, scales, penalty)
         states = descend(surface, self, random)
         fit = yield from drive(states, surface.read, self, self.usual_steps(surface), watched)
         if fit.ending.reason == "diverged":
@@ -93,12 +108,22 @@ class Linear(Descent, Model):
         return self.name + kind + ("" if self.solver == "exact" else f" by {self.solver}{rate}")
 
     @property
-    def ignores_basis(self) -> bool:
+    def plain_and_exact(self) -> bool:
+        """Whether this is the plain maximum likelihood, for which validation has shortcuts."""
         return self.solver == "exact"
+
+    @property
+    def ignores_basis(self) -> bool:
+        return self.plain_and_exact
+
+    def fit_together(self, partition: Partition, task: Task) -> dict[int | None, Fit]:
+        if task.family.squared or not self.plain_and_exact:
+            return {}
+        return warm.fit_folds(partition, task.family, task.design.intercept)
 
     def leave_one_out(self, sample: Sample, task: Task) -> Floats | None:
         """y_i - residual_i / (1 - leverage_i)."""
-        if self.solver != "exact" or not task.family.squared:
+        if not self.plain_and_exact or not task.family.squared:
             return None
         intercept = task.design.intercept
         residuals = sample.y - least_squares(sample.summary, intercept, task.family).predict(sample.X, sample.offset)

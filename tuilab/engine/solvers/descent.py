@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,31 +29,38 @@ LEAST_SIZE = 1e-6
 # With 1/steepest alone, a single input would be solved in one jump. Adding this many times the flattest
 # curvature closes a quarter of the gap a step there, and costs nothing where curvatures differ widely.
 GENTLENESS = 3
+# An automatic rate on a loss with kinks is halved after this many steps without a new least.
+PLATEAU = 25
 
-# An update rule turns a gradient and its own memory (None at first) into a direction and a new memory.
-Rule: TypeAlias = Callable[[Floats, Any], tuple[Floats, Any]]
+# The proximal step of an L1 penalty, from the weights and the rate that moved each. Without one it changes nothing.
+Shrink: TypeAlias = Callable[[Floats, Floats | float], Floats]
+# An update rule turns weights, a gradient, its own memory (None at first) and a rate into new weights and memory.
+Rule: TypeAlias = Callable[[Floats, Floats, Any, float, Shrink], tuple[Floats, Any]]
 
 
-def plain(gradient: Floats, memory: None) -> tuple[Floats, None]:
-    return gradient, memory
+def plain(v: Floats, gradient: Floats, memory: None, rate: float, shrink: Shrink) -> tuple[Floats, None]:
+    return shrink(v - rate * gradient, rate), memory
 
 
 def heavy_ball(momentum: float) -> Rule:
-    def rule(gradient: Floats, velocity: Floats | None) -> tuple[Floats, Floats]:
+    def rule(v: Floats, gradient: Floats, velocity: Floats | None, rate: float, shrink: Shrink) -> tuple[Floats, Any]:
         velocity = gradient if velocity is None else momentum * velocity + gradient
-        return velocity, velocity
+        ahead = v - rate * velocity
+        new = shrink(ahead, rate)
+        # What carries over is the move that was made, so the penalty's part in it counts too.
+        return new, velocity if new is ahead else (v - new) / rate
 
     return rule
 
 
 def adam(unit: float) -> Rule:
-    def rule(gradient: Floats, memory: tuple[int, Floats, Floats] | None) -> tuple[Floats, Any]:
+    def rule(v: Floats, gradient: Floats, memory: Any, rate: float, shrink: Shrink) -> tuple[Floats, Any]:
         t, mean, square = memory or (0, 0.0, 0.0)
         t += 1
         mean = ADAM_MEAN * mean + (1 - ADAM_MEAN) * gradient
         square = ADAM_SQUARE * square + (1 - ADAM_SQUARE) * gradient**2
-        spread = np.sqrt(square / (1 - ADAM_SQUARE**t)) + ADAM_FLOOR * unit
-        return mean / (1 - ADAM_MEAN**t) / spread, (t, mean, square)
+        rates = rate / (np.sqrt(square / (1 - ADAM_SQUARE**t)) + ADAM_FLOOR * unit)
+        return shrink(v - rates * mean / (1 - ADAM_MEAN**t), rates), (t, mean, square)
 
     return rule
 
@@ -118,7 +126,7 @@ class Descent(Stopping):
         """Enough to converge on ordinary data, and few enough to end in seconds where a step reads every row."""
         if self.batch(surface.rows) < surface.rows:
             return int(np.clip(200_000 // surface.rows, 10, 500))
-        return 100_000 if surface.family.squared else int(np.clip(20_000_000 // surface.rows, 500, 20_000))
+        return 100_000 if surface.quadratic else int(np.clip(20_000_000 // surface.rows, 500, 20_000))
 
     def usual_rate(self, surface: LinearSurface) -> float:
         if self.solver == "adam":
@@ -143,7 +151,7 @@ class Descent(Stopping):
 
 
 def descend(surface: LinearSurface, settings: Descent, random: "np.random.Generator") -> States:
-    """v -= rate * rule(gradient). An automatic rate is halved, and the step retaken, if the loss jumps."""
+    """Step by the update rule. An automatic rate is halved, and the step retaken, if the objective jumps."""
     automatic = isinstance(settings.learning_rate, str)
     first_rate = settings.usual_rate(surface) if automatic else float(settings.learning_rate)
     batch = settings.batch(surface.rows)
@@ -156,39 +164,51 @@ def descend(surface: LinearSurface, settings: Descent, random: "np.random.Genera
 
     def one_pass(v: Floats, memory: Any, rate: float) -> tuple[Floats, Any]:
         order = random.permutation(surface.rows) if settings.shuffle else np.arange(surface.rows)
-        if batch == 1 and rule is plain and surface.family.squared:
+        if batch == 1 and rule is plain and surface.quadratic and not (surface.l1 or surface.l2):
             return surface.row_by_row(v, order, rate), memory
         for start in range(0, surface.rows, batch):
             rows = order[start : start + batch]
-            direction, memory = rule(surface.gradient(v, rows) * (len(rows) / batch), memory)
-            v = v - rate * direction
+            share = len(rows) / batch
+            gradient = surface.with_ridge(surface.gradient(v, rows), v) * share
+            shrink = surface.shrunk if share == 1 else partial(_shrunk_by_share, surface, share)
+            v, memory = rule(v, gradient, memory, rate, shrink)
         return v, memory
 
     measure, memory = surface.measure, None
     v = _first_weights(settings.start, surface.size, random)
     loss, gradient = measure(v)
-    first_loss, least_size = loss, (LEAST_SIZE * surface.unit) ** 2
-    # Only plain steps on all rows are sure to lower the loss when the rate is right.
-    monotone = whole and rule is plain
-    yield State(0, v, loss, loss / 2, rate=first_rate)
-    step = halvings = 0
+    first = least = objective = surface.objective(loss, v)
+    least_size = (LEAST_SIZE * surface.unit) ** 2
+    # Only plain steps on all rows of a smooth loss are sure to lower it when the rate is right.
+    monotone = whole and rule is plain and surface.smooth
+    yield State(0, v, loss, objective, rate=first_rate)
+    step = halvings = last_gain = 0
     while halvings < MOST_HALVINGS:
         rate = first_rate * 0.5**halvings / (1 + decay * step)
         with np.errstate(all="ignore"):
             if whole:
-                direction, after = rule(gradient, memory)
-                new = v - rate * direction
+                new, after = rule(v, surface.with_ridge(gradient, v), memory, rate, surface.shrunk)
             else:
                 new, after = one_pass(v, memory, rate)
             new_loss, new_gradient = measure(new)
+            reached = surface.objective(new_loss, new)
             move = new - v
             moved = math.sqrt(move.dot(move) / (new.dot(new) + least_size))
-        if automatic and not new_loss <= (loss + 1e-12 * first_loss if monotone else 2 * first_loss):
+        if automatic and not reached <= (objective + 1e-12 * first if monotone else 2 * first):
             halvings, memory = halvings + 1, None
             continue
-        step, v, memory, loss, gradient = step + 1, new, after, new_loss, new_gradient
-        yield State(step, v, loss, loss / 2, moved, rate)
+        step, v, memory, objective, gradient = step + 1, new, after, reached, new_gradient
+        yield State(step, v, new_loss, objective, moved, rate)
+        if objective < least:
+            least, last_gain = objective, step
+        elif automatic and not surface.smooth and step - last_gain >= PLATEAU:
+            halvings, last_gain = halvings + 1, step
     return Ending("stalled", "no learning rate lowers the loss")
+
+
+def _shrunk_by_share(surface: LinearSurface, share: float, v: Floats, rate: Floats | float) -> Floats:
+    """A short last batch has its share of the penalty, as it has of the loss."""
+    return surface.shrunk(v, rate * share)
 
 
 def _first_weights(start: str, size: int, random: "np.random.Generator") -> Floats:

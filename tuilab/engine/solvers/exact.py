@@ -60,6 +60,12 @@ def inverse_root(summary: Summary, intercept: bool) -> Floats:
     return root
 
 
+def condition_number(summary: Summary, intercept: bool) -> float:
+    """Of the independent terms, each brought to unit length, in the 1-norm. Its logarithm is the digits at risk."""
+    factor = independent(summary, intercept)[1][:, :-1]
+    return float(np.linalg.cond(factor / _lengths(factor), 1)) if len(factor) else 1.0
+
+
 def leverages(summary: Summary, intercept: bool, X: Floats) -> Floats:
     """x' ([1 X]' W [1 X])^-1 x for each row x of [1 X]; times the row's weight, that is its leverage."""
     root = inverse_root(summary, intercept)[1:]

@@ -4,10 +4,12 @@ import numpy as np
 
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Ending, LinearPredictor, State
+from tuilab.engine.fits import Ending, Fit, LinearPredictor, State, Training, itself
+from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.exact import least_squares
-from tuilab.engine.solvers.stopping import States
+from tuilab.engine.solvers.penalised import penalised_least_squares
+from tuilab.engine.solvers.stopping import States, Stopping, drive
 from tuilab.engine.summary import summarise
 
 MOST_STEPS = 200
@@ -18,6 +20,19 @@ NO_GAIN = 1e-11
 RUNAWAY = 0.1
 # Losses closer than this share differ by rounding.
 SAME_LOSS = 1e-13
+# Fisher scoring converges so fast that it runs until the linear predictor has all but stopped changing.
+RULES = Stopping(tolerance=1e-10)
+UNSETTLED = Ending("stalled", "rounding hides which weights should be 0")
+
+
+def train(sample: Sample, intercept: bool, start: LinearPredictor, penalty: Penalty | None = None) -> Training:
+    return drive(reweighted(sample, intercept, start, penalty), itself, RULES, MOST_STEPS)
+
+
+def solution(fit: Fit) -> LinearPredictor:
+    """The predictor of a fit that is known to be linear."""
+    assert isinstance(fit.predictor, LinearPredictor)
+    return fit.predictor
 
 
 def null_model(sample: Sample, family: Family, intercept: bool) -> LinearPredictor:
@@ -44,36 +59,50 @@ def null_model(sample: Sample, family: Family, intercept: bool) -> LinearPredict
     return start
 
 
-def reweighted(sample: Sample, intercept: bool, start: LinearPredictor) -> States:
-    """Each step solves the weighted least squares of z = eta + (y - mu)/mu' on X, halved until the loss falls."""
+def reweighted(
+    sample: Sample, intercept: bool, start: LinearPredictor, penalty: Penalty | None = None, first_step: int = 0
+) -> States:
+    """Each step solves the weighted least squares of z = eta + (y - mu)/mu' on X, halved until the objective falls.
+
+    A penalty is carried into each least squares as it stands.
+    """
     family, X, y = start.family, sample.X, sample.y
     offset = 0.0 if sample.offset is None else sample.offset
+    cost = penalty.value if penalty else lambda weights: 0.0
+    # A penalty holds back every weight but the intercept, which runs away only from a constant target.
+    can_run_away = family.unbounded and (penalty is None or y.min() == y.max())
     current, eta = start, start.linear(X, sample.offset)
     mean = family.mean(eta)
     first_loss = loss = sample.mean(family.deviances(y, mean))
-    yield State(0, current, loss, loss / 2)
-    for step in range(1, MOST_STEPS + 1):
+    objective = loss / 2 + cost(current.weights)
+    yield State(first_step, current, loss, objective)
+    for step in range(first_step + 1, MOST_STEPS + 1):
         working, residuals = family.working(y, mean)
         weights = working if sample.weights is None else working * sample.weights
-        aim = least_squares(summarise(sample.columns, eta - offset + residuals, weights), intercept, family)
+        summary = summarise(sample.columns, eta - offset + residuals, weights)
+        if penalty is None:
+            aim = least_squares(summary, intercept, family)
+        else:
+            # The summary's mean square divides by the working weights, and the objective by the rows' own.
+            relative = penalty.at(penalty.alpha / sample.mean(working))
+            aim, solved = penalised_least_squares(summary, intercept, relative, current)
+            if not solved:
+                return UNSETTLED
         change = aim.linear(X, sample.offset) - eta
         spent = sample.mean(working * change**2) <= NO_GAIN * first_loss
         reach = float(np.abs(change).max())
-        if spent and reach > RUNAWAY and family.link_name in ("logit", "log"):
+        if spent and reach > RUNAWAY and can_run_away:
             return Ending("stalled", "some weights grow without bound", separated=True)
         for halvings in range(MOST_HALVINGS):
             share = 0.5**halvings
             mean = family.mean(eta + share * change)
-            trial = sample.mean(family.deviances(y, mean))
-            if trial <= loss + SAME_LOSS * first_loss:
+            loss = sample.mean(family.deviances(y, mean))
+            reached = current.weights + share * (aim.weights - current.weights)
+            if (trial := loss / 2 + cost(reached)) <= objective + SAME_LOSS * max(first_loss / 2, objective):
                 break
         else:
             return Ending("converged" if spent else "stalled", "no step lowers the loss")
-        current = aim._replace(
-            intercept=current.intercept + share * (aim.intercept - current.intercept),
-            weights=current.weights + share * (aim.weights - current.weights),
-        )
-        eta, loss = eta + share * change, trial
-        size = max(float(np.abs(eta).max()), float(family.link_name in ("logit", "log")))
-        yield State(step, current, loss, loss / 2, reach / size)
+        constant = current.intercept + share * (aim.intercept - current.intercept)
+        current, eta, objective = aim._replace(intercept=constant, weights=reached), eta + share * change, trial
+        yield State(step, current, loss, objective, reach / max(float(np.abs(eta).max()), family.unbounded, 1e-300))
     return Ending("out of steps", f"the limit is {MOST_STEPS}")

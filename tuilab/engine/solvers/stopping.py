@@ -76,6 +76,7 @@ def drive(
     rules: Stopping,
     usual_steps: int,
     watched: Sample | None = None,
+    may_diverge: bool = True,
 ) -> Training:
     """Pass on each state until a rule fires or the solver ends. With `watched` rows, keep the best on them."""
     limit = rules.max_steps if isinstance(rules.max_steps, int) else usual_steps
@@ -83,7 +84,7 @@ def drive(
     usual_patience = math.inf if watched is None else USUAL_PATIENCE
     patience = rules.patience if isinstance(rules.patience, int) else usual_patience
     first = best = state = next(states)
-    least, ceiling = math.inf, min(BLOWN_UP * abs(first.objective), sys.float_info.max)
+    least, ceiling = math.inf, min(BLOWN_UP * abs(first.objective) if may_diverge else math.inf, sys.float_info.max)
     while True:
         if not state.objective <= ceiling:
             return Fit(read(first.weights), Ending("diverged", "the loss blew up"), state.step)

@@ -1,14 +1,15 @@
 """The loss of a linear model as a surface over standardised weights, for gradient descent to walk."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.families import Family
 from tuilab.engine.fits import LinearPredictor
+from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.irls import null_model
 
@@ -18,32 +19,45 @@ BLOCK_ROWS = 48
 
 @dataclass(frozen=True, eq=False)
 class LinearSurface:
-    """deviance/(2n) over v, where eta = level + Z v and Z = [1, (X - centres)/scales].
+    """deviance/(2n) + penalty over v, where eta = level + Z v and Z = [1, (X - centres)/scales].
 
     Without an intercept, Z has no first column and nothing is centred.
     """
 
+    smooth: ClassVar[bool] = True
     sample: Sample
     family: Family
     intercept: bool
     level: float
     centres: Floats
     scales: Floats
+    l1: float
+    l2: float
 
     @classmethod
-    def over(cls, sample: Sample, family: Family, intercept: bool, standardise: bool) -> "LinearSurface":
-        """Zero weights are the null model, except for raw least squares, where they predict 0."""
+    def over(
+        cls, sample: Sample, family: Family, intercept: bool, standardise: bool, scales: Floats, penalty: Penalty | None
+    ) -> Self:
         means, deviations = sample.summary.means[:-1], sample.summary.deviations[:-1]
-        centres, scales = np.zeros_like(means), np.ones_like(means)
-        if standardise:
+        if standardise and intercept:
             # A constant beside an intercept takes no part: an infinite scale keeps its weight at 0.
-            constants = np.inf if intercept else np.where(means == 0, np.inf, np.abs(means))
-            centres, scales = means * intercept, np.where(deviations > 0, deviations, constants)
+            scales = np.where(deviations > 0, scales, np.inf)
+        elif standardise:
+            scales = np.where((deviations > 0) | (means != 0), scales, np.inf)
+        level = cls._level(sample, family, standardise) if intercept else 0.0
+        l1, l2 = (penalty.l1, penalty.l2) if penalty else (0.0, 0.0)
+        return cls(sample, family, intercept, level, means * (standardise and intercept), scales, l1, l2)
+
+    @staticmethod
+    def _level(sample: Sample, family: Family, standardise: bool) -> float:
+        """Zero weights are the null model, except for raw least squares, where they predict 0."""
         if family.squared:
-            level = float(sample.summary.means[-1]) if standardise and intercept else 0.0
-        else:
-            level = null_model(sample, family, intercept=True).intercept if intercept else 0.0
-        return cls(sample, family, intercept, level, centres, scales)
+            return float(sample.summary.means[-1]) * standardise
+        return null_model(sample, family, intercept=True).intercept
+
+    @cached_property
+    def quadratic(self) -> bool:
+        return self.smooth and self.family.squared
 
     @property
     def size(self) -> int:
@@ -65,33 +79,45 @@ class LinearSurface:
         constant = self.level + v[0] - self.centres @ weights if self.intercept else 0.0
         return LinearPredictor(float(constant), weights, self.family)
 
-    @cached_property
-    def measure(self) -> Callable[[Floats], tuple[float, Floats]]:
-        """A function from v to the mean deviance and the gradient of half of it, on all rows."""
-        if not self.family.squared:
-            return self._measure_rows
+    def objective(self, loss: float, v: Floats) -> float:
+        if not (self.l1 or self.l2):
+            return loss / 2
+        v = v[int(self.intercept) :]
+        return loss / 2 + float(self.l1 * np.abs(v).sum() + self.l2 / 2 * v.dot(v))
+
+    def with_ridge(self, gradient: Floats, v: Floats) -> Floats:
+        """The gradient with that of the L2 penalty added."""
+        return gradient + self.l2 * self._penalised * v if self.l2 else gradient
+
+    def shrunk(self, v: Floats, rate: Floats | float) -> Floats:
+        """The proximal step for the L1 penalty: each weight moves rate * l1 towards 0, and stops there."""
+        if not self.l1:
+            return v
+        reach = rate * self.l1 * self._penalised
+        return v - np.minimum(np.maximum(v, -reach), reach)
+
+    def measure(self, v: Floats) -> tuple[float, Floats]:
+        """The loss and the gradient of its part of the objective, on all rows."""
+        if not self.quadratic:
+            return self._measure_rows(v)
         # The summary's few rows have the same cross-products as all the rows, so the same loss and gradient.
         A, targets = self._condensed
-        transposed = A.T.copy()
-
-        def measure(v: Floats) -> tuple[float, Floats]:
-            residuals = A.dot(v) - targets
-            return float(residuals.dot(residuals)), transposed.dot(residuals)
-
-        return measure
+        residuals = A.dot(v) - targets
+        return float(residuals.dot(residuals)), residuals.dot(A)
 
     def gradient(self, v: Floats, rows: Indices) -> Floats:
         """The gradient as estimated from some rows."""
         Z = self._Z[rows]
-        eta = Z @ v + self._base[rows]
-        if self.family.squared:
-            pull = self.sample.y[rows] - eta
-        else:
-            pull = np.multiply(*self.family.working(self.sample.y[rows], self.family.mean(eta)))
+        pull = self._pull(self.sample.y[rows], self.family.link.mean(Z @ v + self._base[rows]))
         return (pull * self._shares[rows]) @ Z / -len(rows)
 
     def curvatures(self, batch: int) -> tuple[float, float]:
         """The most and least curvature along gradients from `batch` rows. Rates below 2/most are stable."""
+        most, least = self._curvatures_of_loss(batch)
+        # The intercept is not penalised, but it starts at or near its optimum.
+        return most + self.l2, least + self.l2
+
+    def _curvatures_of_loss(self, batch: int) -> tuple[float, float]:
         if self.family.squared and batch >= self.rows:
             return _extreme_eigenvalues(self._condensed[0])
         at_start = self.family.working(self.sample.y, self.family.mean(self._base))[0]
@@ -118,8 +144,17 @@ class LinearSurface:
         y = self.sample.y
         with np.errstate(all="ignore"):
             mean = self.family.mean(self._Z @ v + self._base)
-            pull = np.multiply(*self.family.working(y, mean)) * self._shares
-            return self.sample.mean(self.family.deviances(y, mean)), pull @ self._Z / -len(y)
+            return self._loss(y, mean), (self._pull(y, mean) * self._shares) @ self._Z / -len(y)
+
+    def _loss(self, y: Floats, mean: Floats) -> float:
+        return self.sample.mean(self.family.deviances(y, mean))
+
+    def _pull(self, y: Floats, mean: Floats) -> Floats:
+        return self.family.pull(y, mean)
+
+    @cached_property
+    def _penalised(self) -> Floats:
+        return (np.arange(self.size) >= self.intercept).astype(float)
 
     @cached_property
     def _condensed(self) -> tuple[Floats, Floats]:
