@@ -7,10 +7,18 @@ import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
 
-Mark = Literal["dots", "line", "marked line", "bars", "points", "crosses"]
+Mark = Literal["dots", "line", "marked line", "bars", "points", "crosses", "pins"]
 # Each series names the part it plays, and whoever shows the chart gives that a colour.
 Ink = Literal["plain", "muted", "rows", "fit", "train", "held", "good"]
-KEYS: dict[Mark, str] = {"dots": "·", "line": "─", "marked line": "+", "bars": "█", "points": "●", "crosses": "+"}
+KEYS: dict[Mark, str] = {
+    "dots": "·",
+    "line": "─",
+    "marked line": "+",
+    "bars": "█",
+    "points": "●",
+    "crosses": "+",
+    "pins": "▲",
+}
 
 # Finer than any terminal's dots, so thinning to this grid changes no picture.
 FINEST_GRID = 512
@@ -27,9 +35,19 @@ class Series:
     label: str = ""
 
 
+@dataclass(frozen=True, eq=False)
+class Shading:
+    """A grid of values from 0 to 1 behind the series, spread over the axes' limits with its first row lowest."""
+
+    values: Floats
+
+
 @dataclass(frozen=True)
 class Axis:
-    """Limits are taken from the data unless given. With `levels`, the values 0, 1, ... stand for those."""
+    """Limits are taken from the data unless given. With `levels`, the values 0, 1, ... stand for those.
+
+    `whole` asks for whole ticks. An axis that `stretches` may be widened to space its ticks evenly.
+    """
 
     scale: Literal["linear", "log", "log1p", "date"] = "linear"
     limits: tuple[float, float] | None = None
@@ -48,6 +66,7 @@ class Chart:
     y: Axis = Axis()
     note: str = ""
     name: str = ""
+    shading: Shading | None = None
 
     @property
     def legend(self) -> list[tuple[str, Ink]]:

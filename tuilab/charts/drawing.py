@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tuilab.charts.chart import KEYS, Chart, Ink, Series
+from tuilab.charts.chart import KEYS, Chart, Series
 from tuilab.charts.rulers import Ruler, Ticks
-from tuilab.engine.arrays import Floats
+from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.text import literal
 from tuilab.engine.text import width as cells
 
-Row = tuple[tuple[str, Ink], ...]
+Row = tuple[tuple[str, str], ...]  # stretches of text, each with its ink, and then its shade if it has one
 Glyphs = NDArray[np.uint32]  # code points, with 0 for an empty cell
 
 BRAILLE = 0x2800
@@ -26,6 +26,8 @@ EIGHTHS = np.array([0, *map(ord, "▁▂▃▄▅▆▇█")], np.uint32)
 # A line is followed this many canvases beyond the edge. plotext takes memory for all of its length.
 FURTHEST = 3
 CELLS_BETWEEN_MARKS = 5
+# From low to high, where there is no colour to shade with.
+SHADES = " .:░▒▓█"
 SMALLEST = (12, 4)
 
 
@@ -63,17 +65,38 @@ def draw(chart: Chart, width: int, height: int) -> Drawing:
         inks[(layer > 0) & ~(blends & (series.mark == "marked line"))] = index
     *sides, base, labels = _frame(across_ticks, up_ticks, width, height)
     drawn: list[Row] = [
-        ((side.rstrip(), "muted"), *_runs(chart, row, owners))
-        for side, row, owners in zip(sides, glyphs, inks, strict=True)
+        ((side.rstrip(), "muted"), *_runs(chart, row, owners, shades))
+        for side, row, owners, shades in zip(
+            sides, glyphs, inks, _shades(chart, across, up, rows, columns), strict=True
+        )
     ]
     return Drawing([*drawn, ((base, "muted"),), ((labels, "muted"),)], left_out)
 
 
 def as_text(chart: Chart, width: int, height: int) -> str:
     """The chart without colour, under its title and legend."""
-    heading = "   ".join(filter(None, [chart.title, *(key for key, _ in chart.legend), chart.note]))
-    rows = ("".join(text for text, _ in row).rstrip() for row in draw(chart, width, height).rows)
+    keys = [f"low [{SHADES}] high"] if chart.shading else [key for key, _ in chart.legend]
+    heading = "   ".join(filter(None, [chart.title, *keys, chart.note]))
+    rows = ("".join(_uncoloured(*run) for run in row).rstrip() for row in draw(chart, width, height).rows)
     return "\n".join([literal(heading), *rows])
+
+
+def _uncoloured(text: str, ink: str) -> str:
+    _, _, shade = ink.partition(" shade")
+    return text.replace(" ", SHADES[int(shade)]) if shade else text
+
+
+def _shades(chart: Chart, across: Ruler, up: Ruler, rows: int, columns: int) -> Indices:
+    """Each cell's shade, from the nearest point of the grid, or -1 for none."""
+    if chart.shading is None:
+        return np.full((rows, columns), -1)
+    nearest = []
+    for ruler, count, points in zip((up, across), (rows, columns), chart.shading.values.shape, strict=True):
+        low, high = ruler.place(np.array(ruler.axis.limits))
+        places = np.linspace(low, high, points)
+        nearest.append(np.abs(places - (np.arange(count)[:, None] + 0.5) / count).argmin(axis=1))
+    values = chart.shading.values[np.ix_(nearest[0][::-1], nearest[1])]
+    return np.nan_to_num(np.clip(values * len(SHADES), 0, len(SHADES) - 1), nan=-1).astype(np.intp)
 
 
 def _ticks_that_fit(ruler: Ruler, columns: int) -> Ticks:
@@ -151,14 +174,15 @@ def _figure(width: int, height: int, across: Ticks, up: Ticks) -> Any:
     return figure
 
 
-def _runs(chart: Chart, glyphs: Glyphs, owners: NDArray[np.int64]) -> Iterator[tuple[str, Ink]]:
+def _runs(chart: Chart, glyphs: Glyphs, owners: Indices, shades: Indices) -> Iterator[tuple[str, str]]:
     """A row of cells as stretches of one ink. Blanks join the stretch before them, which keeps output short."""
     text = np.where(glyphs > 0, glyphs, ord(" ")).astype("<u4").tobytes().decode("utf-32-le")
     latest = np.maximum.accumulate(np.where(owners >= 0, np.arange(len(owners)), 0))
     start = 0
-    for owner, stretch in groupby(owners[latest].tolist()):
+    for (owner, shade), stretch in groupby(zip(owners[latest].tolist(), shades.tolist(), strict=True)):
         end = start + len(list(stretch))
-        yield text[start:end], chart.series[owner].ink if owner >= 0 else "muted"
+        ink = chart.series[owner].ink if owner >= 0 else "muted"
+        yield text[start:end], f"{ink} shade{shade}" if shade >= 0 else ink
         start = end
 
 

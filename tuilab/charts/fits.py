@@ -1,97 +1,106 @@
-"""Charts of a fitted model over its rows, at any stage of training."""
+"""Charts of a model over its rows, at any stage of training."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from tuilab.charts.chart import Axis, Chart, Series, extent, jittered
+from tuilab.charts.backdrop import Backdrop, Snapshot
+from tuilab.charts.chart import Axis, Chart, Series, Shading, extent, jittered
 from tuilab.charts.columns import as_numbers, axis_of, positions
-from tuilab.engine.arrays import Floats, Indices, Mask
-from tuilab.engine.fitted import Fitted
-from tuilab.engine.imputation import typical
-from tuilab.engine.preparation import Problem
-from tuilab.engine.table import Column, Table
-from tuilab.engine.target import Target
+from tuilab.engine.arrays import Floats, Mask
+from tuilab.engine.text import brief
 
-# More rows than this only fill in the cloud, and each must be predicted again for every frame.
-MOST_ROWS = 3_000
-CURVE_POINTS = 160
+# The units of a network are drawn in a strip below the rows, this share of their height.
+BUMP_HEIGHT = 0.25
+# A view is an input's name, or one of these.
+AGAINST_ACTUAL, HEAT_MAP = 0, 1
 
 
-@dataclass(frozen=True, eq=False)
-class Backdrop:
-    """The rows that a fit is drawn over: all, or a fixed random part of `total`. `rows` are their places."""
-
-    table: Table
-    actual: Floats
-    target: Target
-    inputs: list[str]
-    rows: Indices
-    total: int
-
-    @classmethod
-    def of(cls, problem: Problem) -> "Backdrop":
-        total = len(problem.table)
-        rows = np.sort(np.random.default_rng(0).choice(total, min(total, MOST_ROWS), replace=False))
-        actual = problem.scores(np.empty(0), rows).actual
-        return cls(problem.table.take(rows), actual, problem.blueprint.target, problem.blueprint.inputs, rows, total)
-
-    @property
-    def views(self) -> list[str | None]:
-        """The columns that the fit can be drawn along, with None for predicted against actual; the best first."""
-        return [*self.inputs, None] if len(self.inputs) == 1 else [None, *self.inputs]
-
-    def chart(self, fitted: Fitted | None, along: str | None, held_out: Mask | None = None) -> Chart:
-        chart = self._against_actual(fitted) if along is None else self._along(fitted, self.table[along])
-        if held_out is not None:
-            chart = replace(chart, series=tuple(part for each in chart.series for part in _split(each, held_out)))
-        if len(self.rows) < self.total:
-            chart = replace(chart, note=f"{len(self.rows):,} of {self.total:,} rows")
-        return chart
-
-    def _against_actual(self, fitted: Fitted | None) -> Chart:
-        predicted = fitted.predict(self.table) if fitted else np.full(len(self.actual), np.nan)
-        if self.target.classes:
-            title = f"P({self.target.classes[-1]}) by actual {self.target.name}"
-            dots = Series(jittered(self.actual), predicted)
-            return Chart(title, (dots,), Axis(levels=self.target.classes), Axis(limits=(0, 1)))
-        limits = extent(self.actual)
-        diagonal = Series(np.array(limits), np.array(limits), "line", "muted")
-        title = f"predicted by actual {self.target.name}"
-        return Chart(title, (diagonal, Series(self.actual, predicted)), Axis(limits=limits), Axis(limits=limits))
-
-    def _along(self, fitted: Fitted | None, column: Column) -> Chart:
-        """With several inputs, each dot is the curve plus the row's residual, so the others do not blur it."""
-        name = f"P({self.target.classes[-1]})" if self.target.classes else self.target.name
-        heights = self.actual + (jittered(self.actual) - self.actual) / 5 * bool(self.target.classes)
-        up = Axis(limits=extent(heights))
-        series = [Series(positions(column), heights)]
-        if fitted:
-            grid = self.grid(fitted, column.name)
-            x, y = grid[column.name].values.astype(float), fitted.predict(grid)
-            if len(self.inputs) > 1 and not self.target.classes:
-                heights = np.interp(as_numbers(column), x, y) + self.actual - fitted.predict(self.table)
-                series = [Series(positions(column), heights, label="fit + residual")]
-            series.append(Series(x, y, "points" if column.name in fitted.design.categories else "line", "fit", "fit"))
-        return Chart(f"{name} by {column.name}", tuple(series), axis_of(column), up)
-
-    def grid(self, fitted: Fitted, name: str) -> Table:
-        """Rows that run along one column, with each other input at its mean or commonest level."""
-        column, categories = self.table[name], fitted.design.categories
-        present = column.values[~column.gaps]
-        low, high = extent(present) or (0.0, 1.0)
-        values = np.unique(present) if name in categories else np.linspace(low, high, CURVE_POINTS)
-        others = [self._held(self.table[o], o in categories, len(values)) for o in self.inputs if o != name]
-        return Table((replace(column, values=values), *others))
-
-    @staticmethod
-    def _held(column: Column, as_category: bool, rows: int) -> Column:
-        value = typical(column, as_category)
-        return replace(column, values=np.full(rows, column.levels.index(value) if isinstance(value, str) else value))
+def views(backdrop: Backdrop) -> list[str | int]:
+    """The most telling first."""
+    if len(backdrop.inputs) == 1:
+        return [*backdrop.grids, AGAINST_ACTUAL]
+    if backdrop.plane:
+        return [HEAT_MAP, AGAINST_ACTUAL, *backdrop.grids]
+    return [AGAINST_ACTUAL, *backdrop.grids]
 
 
-def _split(series: Series, held_out: Mask) -> list[Series]:
-    if series.mark != "dots":
-        return [series]
-    x, y = series.x, series.y
-    return [Series(x[~held_out], y[~held_out]), Series(x[held_out], y[held_out], "dots", "held", "held out")]
+def fit_chart(backdrop: Backdrop, snapshot: Snapshot, view: str | int, held_out: Mask | None = None) -> Chart:
+    if isinstance(view, str):
+        chart = _along(backdrop, snapshot, view, held_out)
+    elif view == HEAT_MAP:
+        chart = _heat_map(backdrop, snapshot)
+    else:
+        chart = _against_actual(backdrop, snapshot, held_out)
+    part = f"{len(backdrop.rows):,} of {backdrop.total:,} rows" if len(backdrop.rows) < backdrop.total else ""
+    return replace(chart, note=chart.note or part)
+
+
+def _against_actual(backdrop: Backdrop, snapshot: Snapshot, held_out: Mask | None) -> Chart:
+    actual, target = backdrop.actual, backdrop.target
+    if target.classes:
+        dots = _rows(jittered(actual), snapshot.predicted, held_out)
+        up = Axis(limits=(0, 1), stretches=False)
+        return Chart(f"{_predicted(backdrop)} by actual {target.name}", dots, Axis(levels=target.classes), up)
+    limits = extent(actual)
+    series = Series(np.array(limits), np.array(limits), "line", "muted"), *_rows(actual, snapshot.predicted, held_out)
+    return Chart(f"predicted by actual {target.name}", series, Axis(limits=limits), Axis(limits=limits))
+
+
+def _along(backdrop: Backdrop, snapshot: Snapshot, name: str, held_out: Mask | None) -> Chart:
+    """With several inputs, each dot is the curve plus the row's residual, so that the others do not blur it."""
+    column, actual, binary = backdrop.table[name], backdrop.actual, bool(backdrop.target.classes)
+    x, y = backdrop.grids[name].astype(float), snapshot.curves[name]
+    heights, label = actual + (jittered(actual) - actual) / 5 * binary, ""
+    low, high = extent(heights) or (0.0, 1.0)
+    if len(backdrop.inputs) > 1 and not binary and len(x):
+        heights, label = np.interp(as_numbers(column), x, y) + actual - snapshot.predicted, "fit + residual"
+    series = [*_rows(positions(column), heights, held_out, label)]
+    if snapshot.bumps is not None and name not in backdrop.discrete:
+        strip = BUMP_HEIGHT * (high - low)
+        low -= strip
+        sizes = np.abs(snapshot.bumps)
+        shapes = sizes / np.maximum(sizes.max(axis=0), np.finfo(float).tiny)
+        series.append(Series(np.repeat(x, sizes.shape[1]), (low + strip * shapes).ravel(), "dots", "muted"))
+    if snapshot.centres and name in snapshot.centres:
+        places = snapshot.centres[name]
+        series.append(Series(places, np.full(len(places), low), "pins", "good", "centres"))
+    series.append(Series(x, y, "points" if name in backdrop.discrete else "line", "fit", "fit"))
+    across = replace(axis_of(column), limits=extent(x)) if name not in backdrop.discrete else axis_of(column)
+    return Chart(
+        f"{_predicted(backdrop)} by {name}", tuple(series), across, Axis(limits=(low, high), stretches=not binary)
+    )
+
+
+def _heat_map(backdrop: Backdrop, snapshot: Snapshot) -> Chart:
+    """The predictions as shades, under the rows, which are coloured by which half of the scale they are in."""
+    assert snapshot.plane is not None
+    first, second = (backdrop.table[name] for name in backdrop.inputs)
+    low, high = np.quantile(backdrop.actual, [0.02, 0.98]).tolist()
+    low, high = (low, high) if low < high else extent(backdrop.actual) or (0.0, 1.0)
+    middle = (low + high) / 2
+    above = backdrop.actual > middle
+    labels = backdrop.target.classes or (f"to {brief(middle, 3)}", "above")
+    series = [
+        Series(first.values[~above], second.values[~above], "dots", "train", labels[0]),
+        Series(first.values[above], second.values[above], "dots", "held", labels[1]),
+    ]
+    if snapshot.centres and len(snapshot.centres) == 2:
+        series.append(Series(snapshot.centres[first.name], snapshot.centres[second.name], "pins", "good", "centres"))
+    across, up = (
+        replace(axis_of(column), limits=extent(side), stretches=False)
+        for column, side in zip((first, second), backdrop.plane, strict=True)
+    )
+    title = f"{_predicted(backdrop)} over {second.name} by {first.name}"
+    return Chart(title, tuple(series), across, up, shading=Shading((snapshot.plane - low) / (high - low or 1)))
+
+
+def _rows(x: Floats, y: Floats, held_out: Mask | None, label: str = "") -> tuple[Series, ...]:
+    if held_out is None:
+        return (Series(x, y, label=label),)
+    return Series(x[~held_out], y[~held_out], label=label), Series(x[held_out], y[held_out], "dots", "held", "held out")
+
+
+def _predicted(backdrop: Backdrop) -> str:
+    target = backdrop.target
+    return f"P({target.classes[-1]})" if target.classes else target.name

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tuilab.charts.fits import Backdrop
+from tuilab.charts.backdrop import Backdrop, Camera, Snapshot
 from tuilab.engine.arrays import Mask
 from tuilab.engine.events import Event, Finished, FoldDone, Started, Step
-from tuilab.engine.fitted import Fitted
 from tuilab.engine.result import Result
 from tuilab.engine.validation import Folds
 
@@ -18,6 +17,8 @@ THINNING = 0.03
 # Of the fits after the first, a step is kept only this often, to show that work goes on.
 HEARTBEAT_SECONDS = 0.25
 MOST_FOLDS = 200
+# Frames of a large model are slow to make. After the first seconds, they get this share of the time.
+FREE_SECONDS, SHARE_OF_TIME = 1.0, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Frame:
     step: int
     loss: float
     held_out_loss: float | None
-    fitted: Fitted
+    snapshot: Snapshot
     held_out: Mask | None
     rate: float | None = None
     alpha: float | None = None
@@ -67,7 +68,8 @@ def record(events: Iterable[Event]) -> Iterator[Opening | Frame | Result]:
 
 class _Recorder:
     def __init__(self, backdrop: Backdrop, folds: Folds | None) -> None:
-        self.backdrop, self.folds = backdrop, folds
+        self.backdrop, self.folds, self.camera = backdrop, folds, Camera(backdrop)
+        self.started, self.spent = time.monotonic(), 0.0
         self.first_fit = True
         self.skipped: Step | None = None
         self.next_step = 0.0
@@ -77,10 +79,10 @@ class _Recorder:
     def step(self, step: Step) -> Iterator[Frame]:
         if self.first_fit:
             self.skipped = step
-            if step.number >= self.next_step:
+            if step.number >= self.next_step and self._has_time():
                 self.next_step = step.number * (1 + THINNING)
                 yield from self._catch_up()
-        elif time.monotonic() > self.last_sent + HEARTBEAT_SECONDS:
+        elif time.monotonic() > self.last_sent + HEARTBEAT_SECONDS and self._has_time():
             yield self._frame(step)
 
     def fold(self, done: FoldDone) -> Iterator[Frame]:
@@ -97,7 +99,7 @@ class _Recorder:
                 done.fit.steps,
                 predictor.loss(trial.training),
                 predictor.loss(trial.held_out),
-                done.fitted,
+                self.camera.take(done.fitted),
                 self._held_out(trial.fold),
                 outcome=done.fit.ending.reason,
                 rmse=(self.squares / self.weight) ** 0.5,
@@ -106,19 +108,41 @@ class _Recorder:
     def finish(self, result: Result) -> Iterator[Frame]:
         yield from self._catch_up()
         loss, rmse = result.fit.predictor.loss(result.sample), result.validation.rmse if result.validation else None
-        yield Frame(None, result.fit.steps, loss, None, result.fitted, None, outcome=result.stop_reason, rmse=rmse)
+        yield Frame(
+            None,
+            result.fit.steps,
+            loss,
+            None,
+            self.camera.take(result.fitted),
+            None,
+            outcome=result.stop_reason,
+            rmse=rmse,
+        )
 
     def _catch_up(self) -> Iterator[Frame]:
         if self.skipped:
             yield self._frame(self.skipped)
             self.skipped = None
 
+    def _has_time(self) -> bool:
+        return self.spent < FREE_SECONDS + SHARE_OF_TIME * (time.monotonic() - self.started)
+
     def _frame(self, step: Step) -> Frame:
-        self.last_sent = time.monotonic()
-        held_out, state = None if step.fold is None else self._held_out(step.fold), step.progress.state
-        return Frame(
-            step.fold, step.number, step.loss, step.held_out_loss, step.fitted, held_out, state.rate, state.alpha
+        start, state = time.monotonic(), step.progress.state
+        fitted, held_out = step.fitted, step.trial.held_out
+        frame = Frame(
+            step.fold,
+            step.number,
+            step.loss,
+            None if held_out is None else fitted.predictor.loss(held_out),
+            self.camera.take(fitted),
+            None if step.fold is None else self._held_out(step.fold),
+            state.rate,
+            state.alpha,
         )
+        self.last_sent = time.monotonic()
+        self.spent += self.last_sent - start
+        return frame
 
     def _held_out(self, fold: int) -> Mask:
         assert self.folds

@@ -4,6 +4,7 @@ from bisect import bisect_right
 
 import numpy as np
 
+from tuilab.charts import fits
 from tuilab.charts.chart import Axis, Chart, Series, extent
 from tuilab.charts.frames import Frame, Opening
 from tuilab.engine.arrays import Floats
@@ -52,6 +53,7 @@ class Reel:
         up = Axis("log" if 0 < WIDEST_LINEAR_LOSS * low < high else "linear", (low, high))
         which = f", fold {steps[0].fold + 1}" if steps[0].fold is not None and self.opening.folds > 1 else ""
         by = "by step" if steps[-1].alpha is None else "as alpha falls"
+        by = "by splits" if steps[-1].snapshot.branches else by
         return [Chart(f"{self.opening.loss_name} {by}{which}", tuple(series), across, up)]
 
     def fold_chart(self, at: int | None = None) -> list[Chart]:
@@ -71,13 +73,11 @@ class Reel:
 
     def fit_chart(self, at: int = -1, view: int = 0) -> list[Chart]:
         """`view` counts through the backdrop's views."""
-        if not self.opening:
+        if not self.opening or not self.frames:
             return []
-        backdrop = self.opening.backdrop
-        along = backdrop.views[view % len(backdrop.views)]
-        if not self.frames:
-            return [backdrop.chart(None, along)]
-        return [backdrop.chart(self.frames[at].fitted, along, self.frames[at].held_out)]
+        backdrop, frame = self.opening.backdrop, self.frames[at]
+        choices = fits.views(backdrop)
+        return [fits.fit_chart(backdrop, frame.snapshot, choices[view % len(choices)], frame.held_out)]
 
 
 def _losses(frames: list[Frame]) -> Floats:

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuilab.charts import weights
+from tuilab.charts import fits, weights
+from tuilab.charts.backdrop import Backdrop, Camera
 from tuilab.charts.chart import Axis, Chart, Series, extent, jittered, scatter
-from tuilab.charts.fits import Backdrop
 from tuilab.engine.result import Result
 from tuilab.engine.sections import judged
+from tuilab.engine.table import Table
 
 MOST_ROC_POINTS = 400
-MOST_COLUMNS = 12
 
 
 def overview(result: Result) -> Iterator[Chart]:
@@ -34,8 +34,12 @@ def closer_look(result: Result) -> Iterator[Chart]:
         dots = scatter(result.problem.rows.astype(np.float64) + 1, influence.cooks_distance)
         yield Chart("Cook's distance by row", (dots,), name="Cook's distance")
     backdrop = Backdrop.of(result.problem)
-    for name in backdrop.inputs[:MOST_COLUMNS]:
-        yield replace(along(result, backdrop, name), name=f"by {name}")
+    snapshot = Camera(backdrop).take(result.fitted)
+    if backdrop.plane:
+        yield replace(fits.fit_chart(backdrop, snapshot, fits.HEAT_MAP), name="heat map")
+    for name in backdrop.grids:
+        chart = _with_intervals(fits.fit_chart(backdrop, snapshot, name), result, backdrop.along(name))
+        yield replace(chart, name=f"by {name}")
 
 
 def predictions(result: Result) -> Chart:
@@ -77,16 +81,15 @@ def roc(result: Result) -> list[Chart]:
     ]
 
 
-def along(result: Result, backdrop: Backdrop, name: str) -> Chart:
+def _with_intervals(chart: Chart, result: Result, along: Table) -> Chart:
     """The fit along a column, within its 95% confidence and prediction intervals where it has them."""
-    chart = backdrop.chart(result.fitted, name)
-    dots, curve = chart.series
+    *dots, curve = chart.series
     if result.inference is None or curve.mark != "line":
         return chart
     bands = []
     for label, prediction in {"95% new value": True, "95% mean": False}.items():
         if result.problem.family.squared or not prediction:
-            _, low, high = result.inference.interval(backdrop.grid(result.fitted, name), prediction)
+            _, low, high = result.inference.interval(along, prediction)
             x, y = np.concatenate([curve.x, [np.nan], curve.x]), np.concatenate([low, [np.nan], high])
             bands.append(Series(x, y, "line", "muted" if prediction else "held", label))
-    return replace(chart, series=(dots, *bands, curve))
+    return replace(chart, series=(*dots, *bands, curve))

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tuilab.engine import sections
+from tuilab.engine.explanations import Branching, Ranking
 from tuilab.engine.text import aligned, literal
 
 if TYPE_CHECKING:
     from tuilab.engine.result import Result
 
 PAGE_WIDTH = 79
+FEWEST_RULES, MOST_RULES = 12, 200
 
 
 def as_text(result: "Result", details: bool = False) -> str:
@@ -23,7 +25,8 @@ def as_text(result: "Result", details: bool = False) -> str:
         wrapped([title, " · ".join(what), f"{ending}: {result.review.ending.detail}"]),
         aligned(sections.scores(result)) + ([] if details else wrapped(sections.worst_in_brief(result))),
         [] if details else aligned(sections.confusion(result)),
-        aligned(sections.coefficients(result)) if result.coefficients else [],
+        aligned(sections.coefficients(result)) if result.coefficients else aligned(sections.importances(result)),
+        wrapped(sections.rules(result, MOST_RULES if details else FEWEST_RULES), mark="- "),
         *([title, *aligned(table)] for title, table in (sections.details(result) if details else ())),
         wrapped(sections.footnotes(result)),
         wrapped(result.notices, mark="! "),
@@ -31,9 +34,9 @@ def as_text(result: "Result", details: bool = False) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
-def wrapped(paragraphs: Iterable[str], mark: str = "") -> list[str]:
+def wrapped(paragraphs: Iterable[str], mark: str = "", width: int = PAGE_WIDTH) -> list[str]:
     wrapper = textwrap.TextWrapper(
-        PAGE_WIDTH, initial_indent=mark, subsequent_indent=" " * len(mark), break_on_hyphens=False
+        width, initial_indent=mark, subsequent_indent=" " * len(mark), break_on_hyphens=False
     )
     return [line for paragraph in paragraphs for line in wrapper.wrap(literal(paragraph))]
 
@@ -41,7 +44,8 @@ def wrapped(paragraphs: Iterable[str], mark: str = "") -> list[str]:
 def as_plain(result: "Result", details: bool = False) -> dict[str, Any]:
     """Rows count from 1 here, as they do in the lab."""
     held_out, inference = result.validation, result.inference
-    confusion = (held_out or result.train).confusion
+    confusion, predictor = (held_out or result.train).confusion, result.fit.predictor
+    rules = predictor.rules(result.design, MOST_RULES) if isinstance(predictor, Branching) else None
     return strict(
         {
             "data": result.problem.table.name,
@@ -60,6 +64,8 @@ def as_plain(result: "Result", details: bool = False) -> dict[str, Any]:
             "baseline": result.baseline.to_dict(),
             "coefficients": [coefficient._asdict() for coefficient in result.coefficients],
             "inference_withheld": result.review.withheld or None,
+            "importances": predictor.importances(result.design) if isinstance(predictor, Ranking) else None,
+            "rules": rules and [{"if": rule.condition, "then": rule.outcome, "rows": rule.rows} for rule in rules],
             "statistics": inference and inference.statistics,
             "confusion": None if confusion is None else confusion.tolist(),
             "worst_rows": [worst._replace(row=worst.row + 1)._asdict() for worst in result.worst_rows],

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tuilab.engine.errors import counted
+from tuilab.engine.explanations import Branching, Radial, Ranking
 from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.inference import Inference
 from tuilab.engine.metrics import METRICS
@@ -18,6 +19,7 @@ Rows = list[list[str]]
 
 SMALLEST_P = 1e-300
 INFLUENTIAL_ROWS = 5
+BAR = 20
 STATISTICS = {
     "df_residual": "residual df",
     "sigma": "residual standard error",
@@ -102,6 +104,28 @@ def coefficients(result: "Result") -> Rows:
     return _as_rows(columns)
 
 
+def importances(result: "Result") -> Rows:
+    if not isinstance(result.fit.predictor, Ranking):
+        return []
+    ranked = sorted(result.fit.predictor.importances(result.design).items(), key=lambda item: -item[1])
+    return [
+        ["input", "importance", ""],
+        *([name, f"{share:.1%}", ("█" * round(BAR * share)).ljust(BAR)] for name, share in ranked),
+    ]
+
+
+def rules(result: "Result", most: int) -> list[str]:
+    """A tree's largest leaves, each as a sentence."""
+    if not isinstance(result.fit.predictor, Branching):
+        return []
+    found = result.fit.predictor.rules(result.design, most + 1)
+    sentences = [
+        f"{f'If {rule.condition}' if rule.condition else 'Always'}: {rule.outcome} ({counted(rule.rows, 'row')})"
+        for rule in found[:most]
+    ]
+    return sentences + ["Smaller leaves are left out."] * (len(found) > most)
+
+
 def details(result: "Result") -> list[tuple[str, Rows]]:
     """Titled tables for a closer look."""
     worst = [[f"{w.row + 1:,}", number(w.actual), number(w.predicted), f"{w.share:.1%}"] for w in result.worst_rows]
@@ -168,6 +192,8 @@ def footnotes(result: "Result") -> list[str]:
         notes.append(f"Coefficients are for {target.label}; predictions and scores are in units of {target.name}.")
     if _link(result) != "identity":
         notes.append(f"Coefficients are on the {_link(result)} scale.")
+    if isinstance(result.fit.predictor, Radial):
+        notes.append(f"Coverage: {result.fit.predictor.coverage}.")
     if result.review.withheld and result.coefficients:
         notes.append(f"There are no standard errors, because {result.review.withheld}.")
     return notes

@@ -7,7 +7,11 @@ from tuilab.charts import results
 from tuilab.charts.chart import Chart
 from tuilab.engine import Experiment, Result, sections
 from tuilab.engine.curves import variables
+from tuilab.engine.report import MOST_RULES, wrapped
 from tuilab.engine.text import aligned
+
+# What is left of 80 columns inside a border and a scroll bar.
+NARROWEST = 75
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +21,7 @@ class Findings:
     experiment: Experiment
     heading: list[str]
     scores: sections.Rows
-    coefficients: sections.Rows
+    table: tuple[str, sections.Rows]
     footnotes: list[str]
     notices: tuple[str, ...]
     variables: dict[str, str]
@@ -32,7 +36,9 @@ def findings_of(result: Result) -> Iterator[Findings]:
         result.experiment,
         [*sections.heading(result), f"({result.review.ending.detail})"],
         sections.scores(result),
-        sections.coefficients(result),
+        ("coefficients", sections.coefficients(result))
+        if result.coefficients
+        else ("importances", sections.importances(result)),
         sections.footnotes(result),
         # Those of the data were told when it was opened.
         tuple(notice for notice in result.notices if notice not in result.problem.table.notices),
@@ -41,7 +47,9 @@ def findings_of(result: Result) -> Iterator[Findings]:
     )
     yield first
     details: list[str | tuple[str, str]] = []
+    if rules := sections.rules(result, MOST_RULES):
+        details += [("Rules", "bold"), *wrapped(rules, "- ", NARROWEST), ""]
     for title, table in sections.details(result):
         details += [(title, "bold"), *aligned(table, widest=26), ""]
     charts = [*results.overview(result), *results.closer_look(result)]
-    yield replace(first, charts=charts, details=(*details, *first.footnotes))
+    yield replace(first, charts=charts, details=(*details, *wrapped(first.footnotes, width=NARROWEST)))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tuilab.charts import columns
+from tuilab.charts.backdrop import Backdrop, Camera
 from tuilab.charts.chart import Chart
-from tuilab.charts.fits import Backdrop
+from tuilab.charts.fits import fit_chart
 from tuilab.charts.frames import Frame, Opening, record
 from tuilab.engine import Column, Experiment, Result, Started, Table, fit
 from tuilab.engine.arrays import Floats
@@ -91,7 +92,8 @@ def view_term(table: Table, formula: str, undefined_as_zero: bool) -> Iterator[C
         yield columns.against(Column(design.labels[0], "numeric", sample.X[:, 0]), target)
     else:
         result = fit(problem.table, formula, undefined=experiment.undefined)
-        chart = Backdrop.of(problem).chart(result.fitted, problem.blueprint.inputs[0])
+        backdrop = Backdrop.of(problem)
+        chart = fit_chart(backdrop, Camera(backdrop).take(result.fitted), backdrop.inputs[0])
         yield replace(chart, title=formula, note=f"R² {result.train.r2:.3f} alone")
 
 

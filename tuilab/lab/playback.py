@@ -86,7 +86,11 @@ class Playback:
         for frame in self.reel.frames[max(0, self.at + 1 - lines) : self.at + 1]:
             which = "all rows" if frame.fold is None else f"fold {frame.fold + 1:,}"
             dials = {"rate": frame.rate, "alpha": frame.alpha}
-            remark = frame.outcome or ", ".join(f"{name} {brief(value, 3)}" for name, value in dials.items() if value)
+            remark = (
+                frame.snapshot.remark
+                or frame.outcome
+                or ", ".join(f"{name} {brief(value, 3)}" for name, value in dials.items() if value)
+            )
             step = "-" if frame.outcome and not frame.step else f"{frame.step:,}"
             rows.append([which, step, number(frame.loss, 6), number(frame.held_out_loss, 6), remark])
         return rows

@@ -74,8 +74,9 @@ class ResultsPane(Pane):
         self.top.styles.height = len(rows) + 3
         self.facts.show(findings.heading)
         self.glance.show(findings.charts[0])
-        header, *rows = findings.coefficients
-        self.coefficients.show(Sheet.of(header, rows, widest=60), "coefficients")
+        title, table = findings.table
+        self.set_class(not table, "-no-table")
+        self.coefficients.show(Sheet.of(table[0], table[1:], widest=60) if table else Sheet(), title)
         self.notes.show([*((notice, "$text-warning") for notice in findings.notices), *findings.footnotes])
         self.bottom.display = bool(findings.notices or findings.footnotes)
 

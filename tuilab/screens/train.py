@@ -8,11 +8,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
+from tuilab.charts.chart import Chart
 from tuilab.engine.errors import counted
 from tuilab.engine.text import padded
 from tuilab.lab.playback import Playback
 from tuilab.lab.session import Session
 from tuilab.screens.pane import Pane
+from tuilab.screens.widgets.branches import Branches
 from tuilab.screens.widgets.lines import Line, Lines
 from tuilab.screens.widgets.plot import Plot
 
@@ -55,21 +57,32 @@ class TrainPane(Pane, can_focus=True):
         Binding("comma", "step(-1)", "step", key_display=",.", tooltip="Go back or forward one frame."),
         Binding("full_stop", "step(1)", show=False),
         Binding("enter", "skip", "end", tooltip="Skip to the latest frame."),
-        Binding("left", "along(-1)", "fit along", key_display="←→", tooltip="Draw the fit along another column."),
+        Binding(
+            "left",
+            "along(-1)",
+            "fit view",
+            key_display="←→",
+            tooltip="Draw the fit along another column, or another way.",
+        ),
         Binding("right", "along(1)", show=False),
-        Binding("v", "swap", "loss/folds", tooltip="Swap the loss by step and the loss by fold."),
+        Binding("v", "swap", "left view", tooltip="Show the loss by step, the loss by fold, or a tree."),
+        Binding("f", "fold", "fold", tooltip="Fold or unfold the tree's branch under the cursor, which ↑↓ move."),
+        Binding("up", "climb(-1)", show=False),
+        Binding("down", "climb(1)", show=False),
         Binding("x", "app.cancel", "cancel", tooltip="Stop the engine at once; ctrl+c does too."),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "train")
         self.loss, self.fit, self.folds, self.feed = Plot(id="loss"), Plot(id="fit"), Plot(id="folds"), Feed(session)
-        self._along, self._swapped = 0, False
+        self.branches = Branches("branches")
+        self.branches.display = self._had_tree = False
+        self._along = self._turn = 0
         self._drawn: object = None
         self._last_tick = 0.0
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self.loss, self.fit, id="train-charts")
+        yield Horizontal(self.branches, self.loss, self.fit, id="train-charts")
         yield Horizontal(self.feed, self.folds, id="train-feed")
 
     def on_mount(self) -> None:
@@ -85,7 +98,8 @@ class TrainPane(Pane, can_focus=True):
         if playback is None:
             self.loss.say("Press r to train.", "loss")
             self.fit.say("To watch it descend, set the solver to gd on the Model screen (3).", "fit")
-            self.folds.display = False
+            self.folds.display = self.branches.display = False
+            self.loss.display = True
             self.feed.repaint()
         else:
             self._draw(playback)
@@ -108,25 +122,41 @@ class TrainPane(Pane, can_focus=True):
             bool(reel.opening),
             playback.working,
             self._along,
-            self._swapped,
+            self._turn,
             self.size,
         )
         self.feed.repaint()
         if state == self._drawn:
             return
         self._drawn = state
-        charts = [*reel.loss_chart(at), *reel.fold_chart(at)][:: -1 if self._swapped else 1]
         roomy = self.size.width >= WIDE and self.size.height >= TALL
-        self.folds.display = roomy and bool(reel.steps and reel.opening and reel.opening.folds)
-        for plot, shown in (
-            (self.loss, charts[:1]),
-            (self.folds, charts[1:]),
-            (self.fit, reel.fit_chart(at, self._along)),
-        ):
-            if shown:
+        branches = playback.frame.snapshot.branches if playback.frame else ()
+        # None stands for the tree, which comes first where there is one.
+        panes = [*[None] * bool(branches), *reel.loss_chart(at), *reel.fold_chart(at)]
+        turn = self._turn % max(len(panes), 1)
+        main, *others = (panes[turn:] + panes[:turn]) or [Chart("")]
+        others = [chart for chart in others if chart]
+        self.branches.display, self.loss.display = main is None, main is not None
+        self.folds.display = roomy and bool(others)
+        if main is None:
+            self.branches.grow(branches)
+        for plot, shown in ((self.loss, [main]), (self.folds, others), (self.fit, reel.fit_chart(at, self._along))):
+            if shown and shown[0] and shown[0].series:
                 plot.show(shown[0])
             else:
                 plot.say("working…" if playback.working else playback.failure or "Solved in one go, with no folds.")
+        if self._had_tree != self.branches.display:
+            self._had_tree = self.branches.display
+            self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("fold", "climb") or self.branches.display
+
+    def action_fold(self) -> None:
+        self.branches.fold()
+
+    def action_climb(self, rows: int) -> None:
+        self.branches.action_move(rows)
 
     def action_pause(self) -> None:
         if playback := self.session.playback:
@@ -153,5 +183,5 @@ class TrainPane(Pane, can_focus=True):
         self.sync()
 
     def action_swap(self) -> None:
-        self._swapped = not self._swapped
+        self._turn += 1
         self.sync()

@@ -40,6 +40,10 @@ class Grid(Lines, can_focus=True):
         self._top = self._first = 0
         self._spans: list[tuple[int, int]] = []
 
+    @property
+    def shows_cursor(self) -> bool:
+        return self.has_focus
+
     def show(self, sheet: Sheet, heading: str = "") -> None:
         self.sheet, self.heading = sheet, heading
         self.row = max(0, min(self.row, sheet.count - 1))
@@ -56,7 +60,7 @@ class Grid(Lines, can_focus=True):
         if sheet.header:
             yield self._line([Cell(text, "header") for text in sheet.header], False, width)
         for index in range(self._top, min(sheet.count, self._top + room)):
-            yield self._line(sheet.row(index), index == self.row and self.has_focus, width)
+            yield self._line(sheet.row(index), index == self.row and self.shows_cursor, width)
 
     def _lay_out(self, width: int) -> list[tuple[int, int]]:
         """The columns in view and their widths. The first gives up room sooner than let others scroll away."""

@@ -1,6 +1,7 @@
 """The base of widgets that paint their own lines, sending only what changed over a slow link."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import ClassVar
 
 from rich.segment import Segment
@@ -13,11 +14,12 @@ from textual.widget import Widget
 from tuilab.engine.text import literal
 
 INKS = ("plain", "muted", "header", "rows", "fit", "train", "held", "good", "warning", "error", "cursor")
+SHADES = tuple(f"shade{step}" for step in range(7))
 Line = Iterable[tuple[str, str]]  # stretches of text, each with its ink
 
 
 class Lines(Widget):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {f"ink--{ink}" for ink in INKS}
+    COMPONENT_CLASSES: ClassVar[set[str]] = {f"ink--{ink}" for ink in INKS + SHADES}
     ALLOW_SELECT = False
 
     _strips: Sequence[Strip] = ()
@@ -27,16 +29,19 @@ class Lines(Widget):
         raise NotImplementedError
 
     def ink(self, name: str) -> Style:
-        return self.get_component_rich_style(f"ink--{name}")
+        """An ink's style. After a space may come the shade that it lies on."""
+        ink, _, shade = name.partition(" ")
+        style = self.get_component_rich_style(f"ink--{ink}")
+        return style + Style(bgcolor=self.ink(shade).bgcolor) if shade else style
 
     def repaint(self) -> None:
         width, height = self.size
         if not width:
             return
-        styles = {name: self.ink(name) for name in INKS}
+        style = cache(self.ink)
         before = self._strips
         self._strips = [
-            Strip(Segment(literal(text), styles[ink]) for text, ink in line).adjust_cell_length(width, styles["plain"])
+            Strip(Segment(literal(text), style(ink)) for text, ink in line).adjust_cell_length(width, style("plain"))
             for line in self.lines(width, height)
         ]
         if changed := [y for y in range(height) if before[y : y + 1] != self._strips[y : y + 1]]:
