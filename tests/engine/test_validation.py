@@ -2,7 +2,34 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from tuilab.engine import FoldColumn, Holdout, KFold, LeaveOneOut, Linear, Mean, TuilabError, fit
+from tuilab.engine import (
+    LAD,
+    ElasticNet,
+    Experiment,
+    FoldColumn,
+    GroupKFold,
+    Holdout,
+    KFold,
+    Lasso,
+    LeaveOneOut,
+    Linear,
+    Mean,
+    RepeatedKFold,
+    Ridge,
+    TimeOrdered,
+    TuilabError,
+    fit,
+)
+
+SCHEMES = [
+    KFold(5),
+    LeaveOneOut(),
+    Holdout(0.3),
+    FoldColumn("site"),
+    RepeatedKFold(2, 3),
+    GroupKFold("day", 3),
+    TimeOrdered("day", 3),
+]
 
 FORMULAS = [
     "y ~ a + b + g",
@@ -29,6 +56,7 @@ def random_table(seed, rows=45):
         "gappy": np.where(rng.random(rows) < 0.2, np.nan, rng.normal(size=rows)),
         "w": rng.uniform(0.5, 2, rows),
         "site": np.arange(rows) % 4,
+        "day": rng.integers(0, 12, rows),
     }
 
 
@@ -41,13 +69,17 @@ def folds_of(result):
 
 
 def plain_loop(table, formula, model, result, **settings):
-    everything = np.arange(len(table["y"]))
-    fits = [fit(rows_of(table, np.setdiff1d(everything, f)), formula, model, **settings) for f in folds_of(result)]
+    def training(held):
+        if isinstance(result.experiment.validation, TimeOrdered):
+            return table["day"] < table["day"][held].min()
+        return np.setdiff1d(np.arange(len(table["y"])), held)
+
+    fits = [fit(rows_of(table, training(held)), formula, model, **settings) for held in folds_of(result)]
     return np.concatenate([each.predict(rows_of(table, f)) for each, f in zip(fits, folds_of(result), strict=True)])
 
 
 @pytest.mark.parametrize("formula", FORMULAS)
-@pytest.mark.parametrize("scheme", [KFold(5), LeaveOneOut(), Holdout(0.3), FoldColumn("site")], ids=repr)
+@pytest.mark.parametrize("scheme", SCHEMES, ids=repr)
 @pytest.mark.parametrize("weights", ["", "w"])
 def test_every_shortcut_equals_the_plain_loop(formula, scheme, weights):
     table, settings = random_table(len(formula)), {"missing": "impute", "weights": weights}
@@ -67,6 +99,121 @@ def test_iterative_solvers_validate_as_the_plain_loop_does(model, formula, schem
     np.testing.assert_allclose(result.validation.predicted, plain_loop(table, formula, model, result), rtol=1e-8)
 
 
+@pytest.mark.parametrize("model", [Ridge(alpha=0.3), Lasso(), ElasticNet(alpha=0.02, family="gamma"), LAD()])
+@pytest.mark.parametrize("formula", ["y ~ a + twin + b + g + spike", "y ~ poly(a, 3) + rare"])
+def test_penalties_and_their_tuning_validate_as_the_plain_loop_does(model, formula):
+    table = random_table(11)
+    result = fit(table, formula, model, KFold(4), weights="w")
+    expected = plain_loop(table, formula, model, result, weights="w")
+    np.testing.assert_allclose(result.validation.predicted, expected, rtol=1e-7)
+
+
+def many_rows(family):
+    table = random_table(12, rows=6000)
+    rng, mean = np.random.default_rng(0), np.exp((table["y"] - 10.5) / 2)
+    draws = {
+        "binomial": rng.random(6000) < mean / (1 + mean),
+        "poisson": rng.poisson(mean),
+        "gamma": rng.gamma(2, mean),
+    }
+    return table | {"y": draws[family] * 1.0, "stamp": 1.7e9 + 1e4 * table["b"]}
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson", "gamma"])
+@pytest.mark.parametrize("formula", ["y ~ a + stamp + g", "y ~ 0 + a + offset(b)", "y ~ a + twin", "y ~ b + spike"])
+@pytest.mark.parametrize("scheme", [KFold(3), TimeOrdered("day", 2)], ids=repr)
+def test_warm_started_glms_equal_cold_ones(family, formula, scheme, monkeypatch):
+    table, model = many_rows(family), Linear(family=family)
+    quick = fit(table, formula, model, scheme, weights="w")
+    monkeypatch.setattr("tuilab.engine.solvers.warm.MANY_ROWS", np.inf)
+    expected = plain_loop(table, formula, model, quick, weights="w")
+    np.testing.assert_allclose(quick.validation.predicted, expected, rtol=1e-7)
+    np.testing.assert_allclose(quick.predict(table), fit(table, formula, model, weights="w").predict(table), rtol=1e-7)
+
+
+@pytest.mark.parametrize("trouble", ["separated", "constant"])
+def test_a_warm_start_leaves_no_trace_where_a_fold_has_no_unique_optimum(trouble):
+    table = many_rows("binomial")
+    # Rows 0, 4, 8 and 12 are held out together. Without them, the flag is on two rows of one class, or on none.
+    flagged = [0, 4, 8, 12, 1, 2] if trouble == "separated" else [0, 4, 8, 12]
+    table["flag"] = np.isin(np.arange(6000), flagged) * 1.0
+    predicted = []
+    for held_out_classes in ([0, 0, 0, 1], [0, 1, 1, 1]):
+        table["y"][[0, 4, 8, 12, 1, 2]] = [*held_out_classes, 1, 1]
+        result = fit(table, "y ~ b + flag", Linear(), FoldColumn("site"))
+        predicted.append(result.validation.folds[0].predicted)
+        assert result.stop_reason == "converged"
+        assert any({"separated": "separation", "constant": "flag"}[trouble] in notice for notice in result.notices)
+    np.testing.assert_allclose(*predicted, rtol=1e-12)
+
+
+def test_repeats_hold_out_every_row_once_each_and_count_it_once_in_a_total():
+    table = random_table(13)
+    result = fit(table, "y ~ a", None, RepeatedKFold(3, 5))
+    rounds = result.validation.rows.reshape(3, 45)
+    assert (np.sort(rounds) == np.arange(45)).all() and len(np.unique(rounds, axis=0)) == 3
+    assert rounds[0].tolist() == fit(table, "y ~ a", None, KFold(5)).validation.rows.tolist()
+    assert result.validation.deviance == pytest.approx(np.sum(result.validation.residuals**2) / 3)
+    assert (result.crossed.folds.held_out(7) == folds_of(result)[7]).all()
+    assert (result.crossed.folds.training(7) == np.setdiff1d(np.arange(45), folds_of(result)[7])).all()
+
+
+def test_a_group_stays_in_one_fold_and_the_folds_are_about_equal():
+    table = random_table(14, rows=200)
+    folds = folds_of(fit(table, "y ~ a", None, GroupKFold("day", 4)))
+    assert sorted(day for fold in folds for day in set(table["day"][fold])) == list(range(12))
+    assert np.ptp([len(fold) for fold in folds]) < np.bincount(table["day"]).min()
+
+
+@pytest.mark.parametrize(
+    ("times", "held"),
+    [
+        ([5, 4, 3, 2, 1, 0], [[2, 3], [0, 1]]),
+        ([0, 0, 0, 0, 1, 2], [[4], [5]]),
+        ([0, 1, 2, 2, 2, 2], [[1], [2, 3, 4, 5]]),
+    ],
+)
+def test_time_ordered_folds_hold_out_later_blocks_and_never_part_equal_times(times, held):
+    result = fit({"y": [1, 4, 2, 8, 5, 7], "t": times}, "y ~ 1", None, TimeOrdered("t", 2))
+    assert [fold.tolist() for fold in folds_of(result)] == held
+
+
+def test_learning_on_all_rows_lets_a_held_out_row_reach_its_fold():
+    table = random_table(15)
+    filled = table | {"gappy": np.nan_to_num(table["gappy"], nan=np.nanmean(table["gappy"]))}
+    leaky = fit(table, "y ~ a + gappy", None, KFold(5), missing="impute", learn_on_all_rows=True)
+    np.testing.assert_allclose(leaky.validation.predicted, plain_loop(filled, "y ~ a + gappy", None, leaky))
+    assert "flattered" in leaky.notices[-1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "scheme"),
+    [
+        ({"repeats": "3"}, RepeatedKFold(3)),
+        ({"cv": 4, "repeats": 3}, RepeatedKFold(3, 4)),
+        ({"group-column": "g", "cv": "4"}, GroupKFold("g", 4)),
+        ({"time_column": "row-order"}, TimeOrdered()),
+    ],
+)
+def test_a_scheme_is_told_by_its_own_first_setting(settings, scheme):
+    assert Experiment.from_settings({"data": "autompg", **settings}).validation == scheme
+    with pytest.raises(TuilabError, match="Choose one way to validate"):
+        Experiment.from_settings({"data": "autompg", **settings, "cv": "loo"})
+
+
+@pytest.mark.parametrize(
+    ("scheme", "message"),
+    [
+        (GroupKFold("site", 5), "5 folds cannot be made from 4 groups"),
+        (TimeOrdered("site", 4), "4 folds cannot be made from 3 later times"),
+        (TimeOrdered("g"), "must hold numbers or dates"),
+    ],
+)
+def test_folds_that_cannot_be_made_are_refused(scheme, message):
+    with pytest.raises(TuilabError, match=message):
+        fit(random_table(16), "y ~ a", None, scheme)
+
+
 def test_collinear_folds_of_many_rows_equal_the_plain_loop():
     table = random_table(3, rows=9000)
     result = fit(table, "y ~ a + twin + b", Linear(), KFold(7))
@@ -76,14 +223,17 @@ def test_collinear_folds_of_many_rows_equal_the_plain_loop():
 
 @pytest.mark.parametrize("formula", FORMULAS)
 @pytest.mark.parametrize(
-    "model", [Linear(), Linear(solver="gd", max_steps=20, early_stopping=0.2)], ids=["exact", "gd"]
+    "model", [Linear(), Linear(solver="gd", max_steps=20, early_stopping=0.2), Ridge(), Lasso(), LAD()]
 )
-def test_changing_a_held_out_row_changes_nothing_that_its_fold_learned(formula, model):
+@pytest.mark.parametrize("select", ["off", "elastic-net"])
+def test_changing_a_held_out_row_changes_nothing_that_its_fold_learned(formula, model, select):
     table = random_table(4)
     changed = {name: values.copy() for name, values in table.items()}
     for name, value in {"y": 900, "a": 70, "b": 4, "gappy": 1e3}.items():
         changed[name][0] = value
-    before, after = (fit(each, formula, model, FoldColumn("site"), missing="impute") for each in (table, changed))
+    before, after = (
+        fit(each, formula, model, FoldColumn("site"), missing="impute", select=select) for each in (table, changed)
+    )
     others = slice(1, before.validation.bounds[1])
     np.testing.assert_allclose(after.validation.predicted[others], before.validation.predicted[others], rtol=1e-9)
     assert after.validation.mse != pytest.approx(before.validation.mse)
@@ -111,7 +261,7 @@ def test_binary_scores_match_scikit_learn():
     assert held_out.accuracy == pytest.approx(metrics.accuracy_score(actual, held_out.predicted > 0.5))
 
 
-@pytest.mark.parametrize("scheme", [KFold(5), LeaveOneOut(), Holdout(0.3)], ids=repr)
+@pytest.mark.parametrize("scheme", SCHEMES, ids=repr)
 def test_the_baseline_is_the_mean_model_on_the_same_folds(scheme):
     table = random_table(7)
     result = fit(table, "y ~ a", Linear(), scheme, weights="w")

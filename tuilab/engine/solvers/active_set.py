@@ -48,8 +48,9 @@ def minimise(problems: Quadratics, l1: float, l2: float, start: Floats, refineme
         noise = NOISE * (10 + round_) * (reach + np.vecdot(lengths, np.abs(v)))[:, None] * lengths
         eager = (np.abs(pull) > l1 + noise) & (signs == 0) & arrived[:, None]
         if eager.any():
-            signs = np.where(_entering(np.abs(pull) * eager, signs), np.sign(pull), signs)
-            wanted[eager.any(axis=1)] = 1 + refinements
+            entering = _entering(np.abs(pull), eager, signs != 0)
+            signs = np.where(entering, np.sign(pull), signs)
+            wanted[entering.any(axis=1)] = 1 + refinements
         wanted[arrived & ~signs.any(axis=1)] = 0
         if not len(left := np.flatnonzero(wanted)):
             break
@@ -88,12 +89,13 @@ def damped_solve(curvature: Floats, l2: float, pull: Floats) -> Floats:
     return np.asarray(np.linalg.solve(curvature, pull[:, :, None])[:, :, 0], float)
 
 
-def _entering(pulls: Floats, signs: Floats) -> Mask:
-    """The terms that pull hardest: few beside those already in, and only the first of any that tie."""
-    most = max(FEWEST_TO_ENTER, np.count_nonzero(signs) // (2 * len(signs)))
-    hardest = np.arange(len(pulls))[:, None], np.argsort(pulls * -earlier_first(pulls.shape[1]), axis=1)[:, :most]
+def _entering(pulls: Floats, eager: Mask, active: Mask) -> Mask:
+    """The eager terms that pull hardest: few beside those already in, and none that ties with one before it."""
+    most = max(FEWEST_TO_ENTER, np.count_nonzero(active) // (2 * len(active)))
+    order = np.argsort(pulls * eager * -earlier_first(pulls.shape[1]), axis=1)
+    hardest = np.arange(len(pulls))[:, None], order[:, :most]
     ranked = pulls[hardest]
-    admitted = ranked > 0
+    admitted = eager[hardest] & (np.abs(ranked[:, :, None] - (pulls * active)[:, None]).min(axis=2) > TIE * ranked)
     admitted[:, 1:] &= np.abs(ranked[:, 1:] - ranked[:, :-1]) > TIE * ranked[:, 1:]
     entering = np.zeros(pulls.shape, bool)
     entering[hardest] = admitted

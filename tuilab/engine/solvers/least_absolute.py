@@ -20,10 +20,11 @@ from tuilab.engine.solvers.stopping import States
 from tuilab.engine.solvers.surfaces import LinearSurface
 
 MOST_STEPS = 150
-# The duality gap bounds how far the loss is above its least. It is closed to this share of the loss...
-GAP = 1e-12
-# ...or to this share of the target's size, below which residuals are rounding.
-ROUNDING = 1e-15
+# The duality gap bounds how far the loss is above its least. For each row it is closed to this share of the median
+# residual, which no outlier can inflate...
+GAP = 1e-11
+# ...or to this share of the target's usual size, below which residuals are rounding.
+ROUNDING = 1e-14
 # A rough fit closes it this far.
 ROUGH_GAP = 1e-3
 # Each step goes this share of the way to the nearest bound.
@@ -73,23 +74,25 @@ class AbsoluteSurface(LinearSurface):
 
 def least_absolute(sample: Sample, intercept: bool, family: Family) -> States:
     """From least squares to the least sum of |y - b - X w|. Dependent terms get weight 0, as they do there."""
-    start = least_squares(sample.summary, intercept, family)
-    # The work is done on terms made orthonormal, and on the residuals of least squares.
-    root = inverse_root(sample.summary, intercept) * sample.summary.weight**0.5
-    Z = root[1:].T @ (sample.X - sample.summary.means[:-1] * intercept).T
+    summary = sample.summary
+    dropped = least_squares(summary, intercept, family).dropped
+    # The work is done on terms made orthonormal, and on the target less its median.
+    root = inverse_root(summary, intercept) * summary.weight**0.5
+    Z = root[1:].T @ (sample.X - summary.means[:-1] * intercept).T
     Z[len(Z) - intercept :] = 1
-    y = sample.y - start.linear(sample.X, sample.offset)
+    level = float(np.median(sample.net_y)) * intercept
+    y = sample.net_y - level
     weights = np.ones(len(y)) if sample.weights is None else sample.weights
-    floor = ROUNDING * float(weights @ np.abs(sample.net_y - np.median(sample.net_y) * intercept))
-    path, step = _in_stages(Z, y, weights, floor), 0
+    floor = ROUNDING * float(np.median(np.abs(y[y != 0]))) if y.any() else 0.0
+    path, step = _in_stages(Z, y, weights / weights.mean(), floor), 0
     while True:
         try:
             v = next(path)
         except StopIteration as end:
             closed = Ending("converged", "the duality gap closed")
             return closed if end.value else Ending("stalled", "the duality gap did not close")
-        coefficients, loss = start.coefficients + root @ v, sample.mean(np.abs(y - v @ Z))
-        predictor = MedianPredictor(float(coefficients[0]), coefficients[1:], family, start.dropped)
+        coefficients, loss = root @ v, sample.mean(np.abs(y - v @ Z))
+        predictor = MedianPredictor(level + float(coefficients[0]), coefficients[1:], family, dropped)
         yield State(step, predictor, loss, loss)
         step += 1
 
@@ -100,7 +103,7 @@ def _in_stages(Z: Floats, y: Floats, weights: Floats, floor: float) -> Generator
     Merging can only lower the loss, and leaves it unchanged if the merged rows all stay on their side. Then the
     optimum of the few rows is that of all.
     """
-    v = np.zeros(len(Z))
+    v = Z @ (weights * y) / len(y)
     yield v
     size = round(((len(Z) + 1) * len(y)) ** (2 / 3))
     if size <= LARGEST_BAND * len(y):
@@ -116,7 +119,7 @@ def _in_stages(Z: Floats, y: Floats, weights: Floats, floor: float) -> Generator
             shares, totals = shares[totals > 0] / totals[totals > 0, None], totals[totals > 0]
             few = np.hstack([Z[:, near], Z @ shares.T]), np.append(y[near], shares @ y)
             v, closed = yield from _interior(*few, np.append(weights[near], totals), v, floor, GAP)
-            strays = ~near & ((y - v @ Z) * np.where(sides[0], 1, -1) < -floor / weights.sum())
+            strays = ~near & ((y - v @ Z) * np.where(sides[0], 1, -1) < -floor)
             if closed and not strays.any():
                 return True
             near |= strays & (strays.sum() < size)
@@ -134,12 +137,12 @@ def _interior(
     """
     signs = np.array([[1.0], [-1.0]])
     residuals = y - v @ Z
-    parts = np.maximum(signs * residuals, 0) + np.median(np.abs(residuals)) + floor / weights.sum()
+    parts = np.maximum(signs * residuals, 0) + np.abs(residuals).mean() + floor
     room = np.array([weights, weights])
     for _ in range(MOST_STEPS):
         products = parts * room
-        loss = weights @ np.abs(residuals)
-        if not len(Z) or loss <= floor or products.sum() <= gap * loss + floor:
+        sizes = np.abs(residuals)
+        if not len(Z) or sizes.max() <= floor or products.sum() <= len(y) * (gap * _middle(sizes) + floor):
             return v, True
         firmness = 1 / (parts / room).sum(axis=0)
         rooted, imbalance = (Z * np.sqrt(firmness))[None], Z @ (room[1] - room[0]) / 2
@@ -160,6 +163,10 @@ def _interior(
         residuals = y - v @ Z
         yield v
     return v, False
+
+
+def _middle(values: Floats) -> float:
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
 def _share(values: Floats, step: Floats) -> float:

@@ -1,0 +1,55 @@
+"""What a fit tells the user beyond its numbers, and the choice of baseline levels."""
+
+import numpy as np
+import pytest
+
+from tuilab.engine import LAD, KFold, Linear, Ridge, TuilabError, fit
+
+rng = np.random.default_rng(0)
+x, noise = rng.uniform(0, 1, 300), rng.normal(size=300)
+GROUPS = {"y": [1.0, 2, 4, 6, 9, 11], "g": ["a", "a", "b, c=d", "b, c=d", "e", "e"], "n": [3, 4, 3, 4, 3, 4]}
+
+
+def test_overdispersion_is_named_with_its_size_and_only_where_it_is():
+    counts = rng.poisson(np.exp(2 + x))
+    assert fit({"y": counts, "x": x}, "y ~ x", Linear(family="poisson")).notices == ()
+    result = fit({"y": 9 * counts, "x": x}, "y ~ x", Linear(family="poisson"))
+    pearson = np.sum(result.train.residuals**2 / result.train.predicted) / 298
+    (notice,) = result.notices
+    assert f"Overdispersion: the target varies {pearson:.3g} times" in notice and f"by {pearson**0.5:.2g}," in notice
+
+
+@pytest.mark.parametrize("model", [Linear(), Ridge(), LAD()])
+def test_a_term_that_nearly_reproduces_the_target_is_named(model):
+    data = {"y": x + noise, "x": x, "close": x + noise + 0.2 * noise[::-1], "echo": 7 - 3 * (x + noise) + 0.01 * x**2}
+    assert fit(data, "y ~ x + close", model).notices == ()
+    assert fit(data, "y ~ .", model).notices[0].startswith("echo on its own nearly reproduces the target")
+
+
+def test_true_dependence_is_trusted_and_running_out_of_digits_is_not():
+    data = {"y": np.sin(9 * x) + noise, "x": x, "twice": 2 * x}
+    assert fit(data, "y ~ x + twice", None, KFold()).review.trusted
+    powers = "y ~ " + " + ".join(f"x^{k}" for k in range(1, 40))
+    assert not fit(data, powers, None, KFold()).review.trusted
+    assert fit(data, powers, Ridge(), KFold()).review.trusted
+
+
+def test_coefficients_compare_with_the_chosen_baseline_levels():
+    result = fit(GROUPS, "y ~ g + factor(n)", baseline_levels="g=b, c=d, N = 4.0")
+    assert result.estimates == pytest.approx({"(intercept)": 5 + 5 / 6, "g=a": -3.5, "g=e": 5, "n=3": -5 / 3})
+    np.testing.assert_allclose(result.predict(GROUPS), fit(GROUPS, "y ~ g + factor(n)").predict(GROUPS))
+
+
+@pytest.mark.parametrize(
+    ("formula", "levels", "message"),
+    [
+        ("y ~ g", "g=z", "No row used has the level z of g"),
+        ("y ~ g + n", "n=3", "must read column=level, for g"),
+        ("y ~ g", "a", "must read column=level"),
+        ("y ~ g", "g=a, g=e", "one column twice"),
+        ("y ~ n", "n=3", "no categorical column"),
+    ],
+)
+def test_a_baseline_that_cannot_be_used_is_refused(formula, levels, message):
+    with pytest.raises(TuilabError, match=message):
+        fit(GROUPS, formula, baseline_levels=levels)
