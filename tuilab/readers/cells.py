@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 
@@ -43,6 +43,8 @@ class Cells:
 
     def with_values(self, values: Floats) -> Floats:
         """A number for every row, given one for each spelling."""
+        if np.isnan(values).all():
+            return self.numbers
         numbers = self.numbers.copy()
         numbers[self.rows] = values[self.codes]
         return numbers
@@ -72,22 +74,18 @@ class Gatherer:
         self._code_of: dict[str, int] = defaultdict(count().__next__)
         self._not_numbers = {"": "nan"}
 
-    @property
-    def all_plain(self) -> bool:
-        """Whether every cell so far is a number as NumPy reads it."""
-        return not (self.verbatim or self.mark == "comma" or self._codes)
-
-    def add_numbers(self, numbers: Floats) -> None:
-        self._numbers.frombytes(numbers.tobytes())
-
-    def add(self, texts: Sequence[str]) -> None:
+    def add(self, texts: Sequence[str], numbers: Floats | None = None) -> None:
+        """Add a run of cells. If some are parsed already, they are `numbers`, and `texts` are at its NaNs."""
         if not self.verbatim:
-            numbers = self._plain_numbers(texts)
-            others = np.flatnonzero(~(np.abs(numbers) < LARGEST_PLAIN))
-            numbers[others] = np.nan
-            self._rows.fromlist((others + len(self._numbers)).tolist())
-            self.add_numbers(numbers)
-            texts = [texts[row] for row in others.tolist()]
+            numbers = np.full(len(texts), np.nan) if numbers is None else numbers
+            if texts:
+                rows = np.flatnonzero(np.isnan(numbers))
+                parsed = self._plain_numbers(texts)
+                spelled = ~(np.abs(parsed) < LARGEST_PLAIN)
+                numbers[rows] = np.where(spelled, np.nan, parsed)
+                self._rows.fromlist((rows[spelled] + len(self._numbers)).tolist())
+                texts = list(compress(texts, spelled.tolist()))
+            self._numbers.frombytes(numbers.tobytes())
         self._codes.fromlist(list(map(self._code_of.__getitem__, texts)))
 
     def _plain_numbers(self, texts: Sequence[str]) -> Floats:

@@ -1,24 +1,26 @@
-"""Read delimited text: through NumPy's C reader where a block is regular, and row by row where it is not."""
+"""Read delimited text: as arrays where a block is regular, and row by row where it is not."""
 
 import re
 from collections.abc import Iterator
-from itertools import chain
-from typing import Any
+from itertools import chain, pairwise
 
 import numpy as np
 
+from tuilab.engine.arrays import Mask
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.source import Source
 from tuilab.engine.table import Table
 from tuilab.readers import limits
 from tuilab.readers.blocks import Block
-from tuilab.readers.cells import LARGEST_PLAIN
+from tuilab.readers.decimals import plain_decimals
+from tuilab.readers.fields import Fields, regular_fields
 from tuilab.readers.grid import Grid
 from tuilab.readers.header import SAMPLE_ROWS, find_header
 from tuilab.readers.layout import SEPARATORS, Row, find_separator, separator_named, split, unclosed_quote
 from tuilab.readers.report import Report
 
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+COMMENT = re.compile(r'^[ "]*#[ \t]', re.MULTILINE)
 # Comments and empty lines do not count towards the sample, however many there are.
 SAMPLE = re.compile(rf"(?:(?:#.*\n|\n)*+.*\n){{0,{SAMPLE_ROWS}}}")
 
@@ -105,50 +107,36 @@ def _check_spans(rows: list[Row], delimiter: str, grid: Grid) -> None:
 
 def _read_regular(block: Block, separator: str, grid: Grid) -> bool:
     """Add a block that has one data row on each line. If it has anything else, add nothing and say so."""
-    text = block.text
-    spaced = separator == "space"
-    # NumPy does not take a quote after a space as opening a cell.
-    if not text.strip() or separator == "aligned" or ('"' in text and not spaced and ' "' in text):
+    if separator == "aligned" or ("#" in block.text and COMMENT.search(block.text)):
         return False
-    delimiter = SEPARATORS.get(separator, separator)
-    lines = text.split("\n")
-    # With a copy of the first line at the end, a quote left open shows as a row too few.
-    lines[-1] = lines[0]
-    if not lines[0].strip():
+    fields = regular_fields(block.text, SEPARATORS.get(separator, separator), grid.width)
+    if fields is None:
         return False
-    padded = _has_leading_zeros(text, delimiter)
-    as_floats = [gatherer.all_plain and not padded for gatherer in grid.gatherers]
-    spare = int(not spaced and lines[0].endswith(delimiter) and lines[0].count(delimiter) == grid.width)
-    fields = np.dtype([("", float if plain else object) for plain in as_floats + [False] * spare])
-    try:
-        rows = np.loadtxt(lines, fields, comments=None, delimiter=None if spaced else delimiter, quotechar='"', ndmin=1)
-    except (ValueError, TypeError):
+    numbers = np.full(fields.starts.shape, np.nan)
+    if numeric := [j for j, gatherer in enumerate(grid.gatherers) if not gatherer.verbatim]:
+        mark = "," if grid.gatherers[0].mark == "comma" else "."
+        parsed = plain_decimals(fields.data, fields.starts[numeric].ravel(), fields.ends[numeric].ravel(), mark)
+        numbers[numeric] = parsed.reshape(len(numeric), -1)
+    spelled = np.isnan(numbers)
+    if _has_other_rows(fields, spelled, grid):
         return False
-    if len(rows) != len(lines):
-        return False
-    columns: list[Any] = [rows[field][:-1] for field in fields.names or ()]
-    if spare and columns.pop().any():
-        return False
-    columns = [np.ascontiguousarray(c) if plain else c.tolist() for c, plain in zip(columns, as_floats, strict=True)]
-    if not all(np.abs(c).max() < LARGEST_PLAIN for c, plain in zip(columns, as_floats, strict=True) if plain):
-        return False
-    if not as_floats[0] and (not any(as_floats) or "#" in text):
-        doubtful = (row for row, cell in enumerate(columns[0]) if grid.may_be_no_data(cell))
-        if any(grid.is_no_data([str(cell) for cell in rows[row].item()[: grid.width]]) for row in doubtful):
-            return False
-    grid.add_lines(list(range(block.line, block.line + len(rows) - 1)))
-    for gatherer, column, plain in zip(grid.gatherers, columns, as_floats, strict=True):
-        if plain:
-            gatherer.add_numbers(column)
-        else:
-            gatherer.add(column)
+    grid.add_lines(np.arange(block.line, block.line + len(numbers[0])))
+    texts = fields.texts(spelled)
+    stops = np.count_nonzero(spelled, axis=1).cumsum().tolist() if texts else [0] * grid.width
+    for gatherer, column, (start, stop) in zip(grid.gatherers, numbers, pairwise([0, *stops]), strict=True):
+        gatherer.add(texts[start:stop], column)
     return True
 
 
-def _has_leading_zeros(text: str, delimiter: str) -> bool:
-    """Whether a cell may start like 007, which NumPy would read as 7."""
-    data = np.frombuffer(b"\n" + text.encode(errors="replace"), np.uint8)
-    before, zero, after = data[:-2], data[1:-1], data[2:]
-    # Line feed, tab, space and quote are the bytes up to the quote.
-    starts = (before <= ord('"')) | (before == delimiter.encode(errors="replace")[-1])
-    return bool((starts & (zero == ord("0")) & (after - ord("0") < 10)).any())
+def _has_other_rows(fields: Fields, spelled: Mask, grid: Grid) -> bool:
+    """Whether a row is empty or repeats the header. Such a row has no number under a name that is a word."""
+    rows = np.flatnonzero(spelled[grid.worded].all(axis=0))
+    if not len(rows):
+        return False
+    chosen = np.zeros_like(spelled)
+    chosen[0, rows] = True
+    rows = rows[list(map(grid.may_be_no_data, fields.texts(chosen)))]
+    chosen[0] = False
+    chosen[:, rows] = True
+    texts = fields.texts(chosen)
+    return any(grid.is_no_data(texts[i :: len(rows)]) for i in range(len(rows)))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tuilab.engine.arrays import Indices
 from tuilab.engine.errors import TuilabError, counted
 from tuilab.engine.roles import with_role
 from tuilab.engine.source import Source
@@ -18,7 +19,7 @@ from tuilab.readers.layout import Row
 from tuilab.readers.numerals import numeral, shown_mark
 from tuilab.readers.overrides import chosen_kinds, items, without_markers
 from tuilab.readers.report import Report, quoted
-from tuilab.readers.spelling import is_gap, is_word, tidy
+from tuilab.readers.spelling import is_gap, is_value, is_word, tidy
 
 # This many numbers with a decimal mark settle which mark a table uses.
 NUMERALS_TO_JUDGE = 40
@@ -36,6 +37,7 @@ class Grid:
         self.kinds = {self.names[i]: kind for i, kind in header.kinds.items()} | chosen_kinds(source, self.names)
         self.lines = array("i")
         self.written = header.written.cells if header.written else []
+        self.worded = [j for j, name in enumerate(header.names) if not is_value(name)]
         self.odd_starts = {"", *self.written[:1]}
         rows = [cells for line, cells in sample if line >= header.first_line and len(cells) >= self.width]
         columns = list(zip(*rows, strict=False))[: self.width] or [()] * self.width
@@ -64,14 +66,16 @@ class Grid:
                 kept += self._evened(row)
             elif not is_filler(row.cells, self.width):
                 self.report.say("repeated headers", f"Line {row.line} repeats the header and was skipped.")
+            elif len(row.cells) == self.width and any(map(is_value, row.cells)):
+                self.report.say("rows that are comments", f"Line {row.line} starts with #, so it was skipped.")
         if kept:
-            self.add_lines([row.line for row in kept])
+            self.add_lines(np.array([row.line for row in kept]))
             for gatherer, texts in zip(self.gatherers, zip(*(row.cells for row in kept), strict=True), strict=True):
                 gatherer.add(texts)
 
-    def add_lines(self, lines: list[int]) -> None:
+    def add_lines(self, lines: Indices) -> None:
         limits.check_shape(len(self.lines) + len(lines), self.width)
-        self.lines.fromlist(lines)
+        self.lines.frombytes(lines.astype(np.intc).tobytes())
 
     def _evened(self, row: Row) -> list[Row]:
         """The row at the table's width, if that loses no cell and invents none under a name."""
@@ -177,6 +181,7 @@ def _has_words(cells: tuple[str, ...], mark: str) -> bool:
     for cell in cells:
         try:
             float(cell if mark == "point" else cell.replace(",", "."))
+            words += cell[0] == "0" and cell[1:2].isdigit()
         except ValueError:
             words += not is_gap(cell.strip())
     return words > 0.05 * len(cells)

@@ -11,7 +11,7 @@ from tuilab.engine.table import Kind
 from tuilab.readers import limits
 from tuilab.readers.layout import Row, usual_width
 from tuilab.readers.report import Report, quoted
-from tuilab.readers.spelling import is_gap, is_value, is_word, tidy
+from tuilab.readers.spelling import is_value, is_word, tidy
 
 SAMPLE_ROWS = 100
 NO_ROWS = "It has no data rows. Check that it was saved in full."
@@ -236,7 +236,8 @@ def _past_description(header: Header, below: list[Row], valued: list[int], repor
     """The header with the rows under the names that describe the columns: Orange's two, or units."""
     line, cells = below[0]
     over_values = [cells[position] for position in valued if position < len(cells)]
-    if any(map(is_value, over_values)) or all(map(is_gap, over_values)) or len(cells) != len(header.names):
+    describes = any(map(is_word, over_values)) or set(cells) == {"-"}
+    if any(map(is_value, over_values)) or not describes or len(cells) != len(header.names):
         return header
     if {"c", "d", "continuous", "discrete"} & set(cells) and all(c in ORANGE_KINDS or " " in c for c in cells):
         kinds: dict[int, Kind] = {i: ORANGE_KINDS.get(cell, "categorical") for i, cell in enumerate(cells)}
@@ -247,7 +248,7 @@ def _past_description(header: Header, below: list[Row], valued: list[int], repor
         return header
     report.say(
         "skipped lines",
-        f"Line {line} has words where the rows below have numbers, so it was skipped as a row of units: "
+        f"Line {line} has no numbers where the rows below do, so it was skipped as a row of units: "
         f"{quoted(', '.join(filter(None, cells)))}.",
     )
     return replace(header, first_line=line + 1)

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from functools import cached_property
+from itertools import compress, filterfalse
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from tuilab.readers import labels
 from tuilab.readers.cells import LARGEST_PLAIN, Cells
 from tuilab.readers.numerals import INFINITY, Numeral, numeral, shown_mark, values_of
 from tuilab.readers.report import Report, quoted
-from tuilab.readers.spelling import ERROR_CELLS, MARKERS, MARKERS_AMONG_VALUES, tidy
+from tuilab.readers.spelling import ERROR_CELLS, MARKERS, MARKERS_AMONG_VALUES, all_tidied
 
 # Up to this many whole numbers beside a recurring word are the levels of a scale: 0, 1, 2, 3+.
 LONGEST_SCALE = 10
@@ -70,13 +71,18 @@ class _Reader:
     def __init__(self, name: str, cells: Cells, kind: Kind | None, table: Conventions) -> None:
         self.name, self.cells, self.kind, self.table = name, cells, kind, table
         self.say = table.report.say
-        self.texts = list(map(tidy, cells.spellings))
-        markers = MARKERS | table.markers
-        self.present = np.array(
-            [text not in markers and text.lower() not in MARKERS_AMONG_VALUES for text in self.texts], bool
-        )
-        words = list(compress(self.texts, self.present.tolist()))
-        self.some = words[:: max(1, len(words) // SPELLINGS_TO_TRY)]
+        self.texts = all_tidied(cells.spellings)
+        self.markers = MARKERS | table.markers
+        # A spread of the spellings rules out most kinds, however many there are.
+        self.some = list(filter(self._is_present, self.texts[:: max(1, len(self.texts) // SPELLINGS_TO_TRY)]))
+
+    def _is_present(self, text: str) -> bool:
+        return text not in self.markers and text.lower() not in MARKERS_AMONG_VALUES
+
+    @cached_property
+    def present(self) -> Mask:
+        """Which spellings are not gaps, if the column is one of numbers or dates."""
+        return np.array(list(map(self._is_present, self.texts)), bool)
 
     def first(self, spellings: Mask) -> str:
         """The first cell with one of these spellings, and where it is."""
@@ -86,10 +92,13 @@ class _Reader:
 
     def numbers(self) -> Column | None:
         cells = self.cells
-        if not len(cells.plain):
+        if len(cells.codes) < len(cells.numbers) and not self.present.any():
+            self._tell_of_errors()
+            return Column(self.name, "numeric", cells.numbers)
+        if len(cells.codes) == len(cells.numbers):
             if self.some and not any(map(numeral, self.some)):
                 return None
-            if not self.some and self.kind is None and set(self.texts) - MARKERS - self.table.markers:
+            if not self.some and self.kind is None and set(self.texts) - self.markers:
                 return None
         numerals = [numeral(text) if there else None for text, there in zip(self.texts, self.present, strict=True)]
         if self.kind is None and self._are_codes(numerals):
@@ -171,11 +180,14 @@ class _Reader:
         if read := example([text.endswith((")", "-")) for text in self.texts]):
             self.say("negative numbers as in accounts", f"{read}, as in accounts.")
 
-    def _tell_of_gaps(self, strays: Mask, noun: str) -> None:
+    def _tell_of_errors(self) -> None:
         errors = np.array([text in ERROR_CELLS for text in self.texts], bool)
         if errors.any():
             count = counted(self.cells.counts[errors].sum(), "spreadsheet error")
             self.say("spreadsheet errors", f"{self.name} has {count}, read as missing: {self.first(errors)}.")
+
+    def _tell_of_gaps(self, strays: Mask, noun: str) -> None:
+        self._tell_of_errors()
         if count_of_strays := self.cells.counts[strays].sum():
             these = (
                 f"1 cell that is not a {noun}"
@@ -229,24 +241,24 @@ class _Reader:
     def levels(self, kind: Kind | None) -> Column:
         cells = self.cells.spelled_out()
         texts = self.texts + cells.spellings[len(self.texts) :]
-        markers = (MARKERS - self.table.kept) | self.table.markers
-        distinct = dict.fromkeys(texts)
-        found = distinct.keys() & markers
-        gaps = cells.counts[[text in found for text in texts]].sum() if found else 0
-        if "NA" in found and self._na_is_a_level(distinct.keys() - found):
+        distinct = texts if texts == self.cells.spellings else list(dict.fromkeys(texts))
+        found = set(((MARKERS - self.table.kept) | self.table.markers).intersection(distinct))
+        if "NA" in found and self._na_is_a_level(set(distinct) - found):
             found.remove("NA")
-        self._tell_of_gaps(np.zeros(len(self.texts), bool), "")
-        if kind == "text" or (kind is None and is_free_text(len(distinct) - len(found), len(cells.codes) - gaps)):
-            kind, levels = "text", [text for text in distinct if text not in found]
-        else:
-            counts: Counter[str] = Counter()
-            for text, count in zip(texts, cells.counts.tolist(), strict=True):
-                if text not in found:
-                    counts[text] += count
-            level_of = labels.unified(self.name, counts, self.table.report)
-            texts = [level_of.get(text, text) for text in texts]
-            kind, levels = "categorical", labels.in_order(set(texts) - found)
-        return Column(self.name, kind, labels.codes_of(texts, levels)[cells.codes], tuple(levels))
+        if found & ERROR_CELLS:
+            self._tell_of_errors()
+        kept = ~np.fromiter(map(found.__contains__, texts), bool) if found else np.ones(len(texts), bool)
+        levels = list(filterfalse(found.__contains__, distinct)) if found else distinct
+        if kind == "text" or (kind is None and is_free_text(len(levels), cells.counts[kept].sum())):
+            codes = np.where(kept, np.cumsum(kept) - 1, -1) if distinct is texts else labels.codes_of(texts, levels)
+            return Column(self.name, "text", codes[cells.codes], tuple(levels))
+        counts: Counter[str] = Counter()
+        for text, count in compress(zip(texts, cells.counts.tolist(), strict=True), kept):
+            counts[text] += count
+        level_of = labels.unified(self.name, counts, self.table.report)
+        texts = [level_of.get(text, text) for text in texts]
+        levels = labels.in_order(set(texts) - found)
+        return Column(self.name, "categorical", labels.codes_of(texts, levels)[cells.codes], tuple(levels))
 
     def _na_is_a_level(self, others: set[str]) -> bool:
         if "NA" in self.table.markers or not labels.among_like_codes(others):

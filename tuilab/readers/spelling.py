@@ -27,6 +27,11 @@ def tidy(text: str) -> str:
     return text.strip()
 
 
+def all_tidied(texts: list[str]) -> list[str]:
+    joined = "".join(texts)
+    return list(map(str.strip if joined.isascii() and "\0" not in joined else tidy, texts))
+
+
 def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
