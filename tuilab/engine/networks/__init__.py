@@ -1,0 +1,1 @@
+"""The parts of RBF networks and of the sigmoid network."""

@@ -1,0 +1,145 @@
+"""Ways to place centres. Each that takes steps gives the centres after every one, as (centres, terms)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.networks.units import PIECE_OUTPUTS, Units
+from tuilab.engine.sample import Sample
+
+# Centres only have to cover the rows, and later steps of k-means do not lower a network's error.
+MOST_LLOYD_STEPS = 30
+# A candidate is spent when less than this share of its squared length is not explained by the chosen units.
+SPENT = 1e-12
+# The incremental rule ends once its rate is below this.
+LEAST_RATE = 1e-3
+
+
+def distinct(points: Floats, order: Indices, most: int) -> Floats:
+    """The first `most` different points in that order, or as many as there are."""
+    if not points.shape[1]:
+        return points[:1]
+    looked = 2 * most
+    while True:
+        # Adding 0 turns -0 into 0, so that equal points have equal bytes.
+        some = np.ascontiguousarray(points[order[:looked]] + 0.0)
+        firsts = np.unique(some.view(f"V{some[0].nbytes}")[:, 0], return_index=True)[1]
+        if len(firsts) >= most or looked >= len(order):
+            return some[np.sort(firsts)[:most]]
+        looked *= 8
+
+
+def k_means(points: Floats, weights: Floats | None, centres: Floats) -> Iterator[Floats]:
+    """Lloyd's steps: each centre moves to the mean of the rows nearest to it, until no row changes centre.
+
+    The sums are updated by the rows that changed alone. A centre that is left without rows stays where it is.
+    """
+    yield centres
+    count, homes = len(centres), _Homes(points, len(centres))
+    masses = np.column_stack([points, np.ones(len(points))])
+    if weights is not None:
+        masses *= weights[:, None]
+    masses = np.ascontiguousarray(masses)
+    # All rows start in a spare last cluster, and so leave it in the first step.
+    sums, sizes = np.zeros((count + 1, masses.shape[1])), np.zeros(count + 1, np.intp)
+    cells = np.arange(sums.size).reshape(sums.shape)
+    for _ in range(MOST_LLOYD_STEPS):
+        rows, old, new = homes.update(centres)
+        if not len(rows):
+            return
+        moved = masses[rows].ravel()
+        for home, sign in ((new, 1), (old, -1)):
+            sums += sign * np.bincount(cells[home].ravel(), moved, sums.size).reshape(sums.shape)
+            sizes += sign * np.bincount(home, minlength=count + 1)
+        held = (sizes[:-1, None] > 0) & (sums[:-1, -1:] > 0)
+        centres = np.divide(sums[:-1, :-1], sums[:-1, -1:], out=centres.copy(), where=held)
+        yield centres
+
+
+class _Homes:
+    """Each row's nearest centre, by the least |c|²/2 - c·x. Single precision is enough to compare those."""
+
+    def __init__(self, points: Floats, count: int) -> None:
+        self.size = float(max(points.max(initial=0), -points.min(initial=0))) or 1.0
+        lifted = np.ones((points.shape[1] + 1, len(points)), np.float32)
+        np.divide(points.T, -self.size, out=lifted[:-1], casting="same_kind")
+        self.step = max(2 * PIECE_OUTPUTS // count, 256)
+        self.pieces = [lifted[:, start : start + self.step] for start in range(0, len(points), self.step)]
+        self.homes = np.full(len(points), count)
+        self.across = np.arange(self.step)
+
+    def update(self, centres: Floats) -> tuple[Indices, Indices, Indices]:
+        """The rows whose nearest centre has changed, with the old and the new."""
+        scaled = centres / self.size
+        lifted = np.column_stack([scaled, np.vecdot(scaled, scaled) / 2]).astype(np.float32)
+        before = self.homes.copy()
+        for place, piece in enumerate(self.pieces):
+            homes = self.homes[place * self.step : (place + 1) * self.step]
+            if homes[0] == len(centres):
+                homes[:] = (piece.T @ lifted.T).argmin(axis=1)
+                continue
+            # The least is much quicker to find than its place, which is needed only for the few rows that change.
+            scores = lifted @ piece
+            own = scores.take(homes * len(homes) + self.across[: len(homes)])
+            (strays,) = (scores.min(axis=0) < own).nonzero()
+            homes[strays] = scores.T[strays].argmin(axis=1)
+        (rows,) = (self.homes != before).nonzero()
+        return rows, before[rows], self.homes[rows]
+
+
+def orthogonal_least_squares(points: Sample, candidates: Units, count: int, intercept: bool) -> Iterator[Floats]:
+    """Add, one at a time, the candidate whose unit removes most squared error (Chen, Cowan and Grant, 1991).
+
+    With q its outputs made orthogonal to those chosen, and r the residuals, a candidate removes (q·r)²/(q·q).
+    """
+    roots = np.ones(len(points)) if points.weights is None else np.sqrt(points.weights)
+    Z, residuals = candidates.outputs(points.X) * roots, points.net_y * roots
+    floors = SPENT * np.vecdot(Z, Z)
+    if intercept:
+        level = roots / np.linalg.norm(roots)
+        Z, residuals = Z - np.outer(Z @ level, level), residuals - (residuals @ level) * level
+    lengths, pulls = np.vecdot(Z, Z), Z @ residuals
+    basis = np.zeros((min(count, len(Z)), len(points)))
+    chosen: list[int] = []
+    for step in range(len(basis)):
+        if not (usable := lengths > floors).any():
+            break
+        chosen.append(int(np.where(usable, pulls**2 / np.where(usable, lengths, 1), -1).argmax()))
+        q = Z[chosen[-1]]
+        # One pass of Gram-Schmidt leaves too much rounding when units are alike; two are enough.
+        for _ in range(2):
+            q = q - (basis[:step] @ q) @ basis[:step]
+        basis[step] = q = q / np.linalg.norm(q)
+        shares = Z @ q
+        lengths, pulls = lengths - shares**2, pulls - shares * (q @ residuals)
+        lengths[chosen[-1]] = 0
+        yield candidates.centres[chosen]
+    if not chosen:
+        yield candidates.centres[:1]
+
+
+def incremental(
+    points: Floats, orders: Iterator[Indices], centres: Floats, radius: float, first_rate: float, decay: float
+) -> Iterator[Floats]:
+    """Each row pulls the nearest centre towards it, or becomes a centre if none is within `radius`.
+
+    There is a pass for each of `orders`, and pass t has the rate first_rate * t^-decay. Centres are given
+    after each addition and each pass.
+    """
+    yield centres
+    centres = centres.copy()
+    for turn, order in enumerate(orders, 1):
+        rate = first_rate * turn**-decay
+        if turn > 1 and rate < LEAST_RATE:
+            return
+        for point in points[order]:
+            gaps = point - centres
+            squares = np.vecdot(gaps, gaps)
+            nearest = squares.argmin()
+            if squares[nearest] < radius**2:
+                centres[nearest] += rate * gaps[nearest]
+            else:
+                centres = np.vstack([centres, point])
+                yield centres.copy()
+        yield centres.copy()
