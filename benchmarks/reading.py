@@ -3,6 +3,7 @@
     python benchmarks/reading.py [ROWS]
 
 Each load runs in a fresh process, and its memory is the rise in that process's peak after the imports.
+pandas 3.1 reads on several threads and tuilab on one, so processor time is compared beside the clock's.
 """
 
 import resource
@@ -31,14 +32,19 @@ def precise(rows: int):
 
 
 def messy(rows: int):
-    """Seven numeric columns, each with 2% gaps, two of labels (one needs quotes) and one of free text."""
+    """Seven numeric columns with 2% gaps and three of labels, one with gaps and two that need quotes."""
     random = np.random.default_rng(1)
     frame = clean(rows, 7).mask(random.random((rows, 7)) < 0.02)
     return frame.assign(
         region=random.choice(["north", "south", "east", "west", ""], rows),
         town=random.choice([f"Town {i}, upper" for i in range(200)], rows),
-        note=[f'order "{number}"' for number in random.integers(0, 10**9, rows)],
+        note=random.choice([f'order "{i}"' for i in range(5_000)], rows),
     )
+
+
+def wordy(rows: int):
+    """As `messy`, with a different text in every row of the last column."""
+    return messy(rows).assign(note=[f'order "{i}"' for i in np.random.default_rng(2).permutation(rows)])
 
 
 def reader(name: str):
@@ -48,6 +54,7 @@ def reader(name: str):
         return read_csv
     from tuilab.readers import load
 
+    load("engel")  # The readers are imported on first use.
     return load
 
 
@@ -61,13 +68,13 @@ def peak_megabytes() -> float:
 
 def load_once(name: str, path: str) -> None:
     read = reader(name)
-    before, start = peak_megabytes(), time.perf_counter()
+    before = np.array([time.perf_counter(), time.process_time(), peak_megabytes()])
     read(path)
-    print(time.perf_counter() - start, peak_megabytes() - before)
+    print(*[time.perf_counter(), time.process_time(), peak_megabytes()] - before)
 
 
 def measure(path: Path) -> tuple[np.ndarray, np.ndarray]:
-    """The least (seconds, megabytes) of tuilab and of pandas, run in turn."""
+    """The least (seconds, processor seconds, megabytes) of tuilab and of pandas, run in turn."""
     runs = [
         [subprocess.check_output([sys.executable, __file__, name, path]).split() for name in ("tuilab", "pandas")]
         for _ in range(REPEATS)
@@ -77,13 +84,13 @@ def measure(path: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 def main(rows: int) -> None:
-    print(f"{'file':24}{'tuilab':>18}{'pandas':>18}{'time':>8}{'memory':>8}")
+    print(f"{'file':24}{'tuilab':>18}{'pandas':>18}{'clock':>8}{'cpu':>8}{'memory':>8}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
-        for make, size in ((clean, rows // 10), (clean, rows), (precise, rows), (messy, rows // 10), (messy, rows)):
+        for make, size in ((clean, rows // 10), (clean, rows), (precise, rows), (messy, rows), (wordy, rows)):
             make(size).to_csv(path, index=False)
             ours, theirs = measure(path)
-            figures = "".join(f"{seconds:9.2f} s{megabytes:4.0f} MB" for seconds, megabytes in (ours, theirs))
+            figures = "".join(f"{seconds:9.2f} s{megabytes:4.0f} MB" for seconds, _, megabytes in (ours, theirs))
             ratios = "".join(f"{ratio:7.2f}x" for ratio in ours / theirs)
             print(f"{f'{make.__name__} {size:,} x 10':24}{figures}{ratios}")
         clean(506, 14).to_csv(path, index=False)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
 from tuilab.engine.errors import TuilabError
 from tuilab.readers import limits
 
@@ -47,7 +49,8 @@ def blocks(chunks: Iterable[bytes], encoding: str) -> Iterator[Block]:
             )
         if text:
             yield Block(line, text)
-            line += text.count("\n")
+            # Several times as fast as str.count.
+            line += int(np.count_nonzero(np.frombuffer(text.encode(errors="replace"), np.uint8) == ord("\n")))
             limits.check_shape(line - 1, 1)
 
 

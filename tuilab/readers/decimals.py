@@ -16,10 +16,13 @@ from tuilab.readers.fields import MARGIN, Bytes
 
 Words = NDArray[np.uint64]
 ZERO, MINUS = b"0-"
+# With more places, a decimal can lie too near halfway between two floats for `_quotient` to tell.
 MOST_PLACES = 20
-POWERS = np.array([float(10**k) for k in range(MARGIN + 1)])
+# These tables have an entry for no mark, and then one for each number k of places after the mark.
+POWERS = np.array([1.0, *(float(10**k) for k in range(MARGIN))])
+TENTHS = np.array([0.0, *(0.1 / 10**k for k in range(MARGIN))])
 # With the mark read as a 0, the whole part stands 10 times too high: 9 * 10^k of it must go.
-EXCESS = np.array([9 * 10**k % 2**64 for k in range(MARGIN)], np.uint64)
+EXCESS = np.array([0, *(9 * 10**k % 2**64 for k in range(MARGIN))], np.uint64)
 # Three words hold 24 digits, of which 19 always fit in 64 bits.
 MOST_IN_THIRD_WORD = 999
 
@@ -47,20 +50,21 @@ def plain_decimals(data: Bytes, starts: Indices, ends: Indices, mark: str) -> Fl
     # In two's complement, -m sets every bit from the mark's upwards: 8 for it and for each later character.
     after = np.bitwise_count(-marks) >> 3
     after += (after > 0) * np.arange(8 * count - 8, -1, -8, dtype=np.uint8)[:, None]
-    marked = mark_count > 0
-    places = (after.max(axis=0) - marked).astype(np.intp)
+    marked_places = after.max(axis=0).astype(np.intp)
 
     eights = _eight_digits(words)
     number = eights[0]
     if count == 3:
-        wrong |= (number > MOST_IN_THIRD_WORD) | (places > MOST_PLACES)
+        wrong |= (number > MOST_IN_THIRD_WORD) | (marked_places > MOST_PLACES + 1)
     for lower in eights[1:]:
         number = number * 10**8 + lower
-    powers = POWERS.take(places)
     # The digit in the mark's place is 0, so the quotient is a whole number plus less than 0.1.
-    whole = (number / (10 * powers) + 0.4) * marked
+    whole = number.astype(float)
+    whole *= TENTHS.take(marked_places)
+    whole += 0.4
     wrong |= whole > 1e14
-    number -= whole.astype(np.int64).view(np.uint64) * EXCESS.take(places)
+    number -= whole.astype(np.int64).view(np.uint64) * EXCESS.take(marked_places)
+    powers = POWERS.take(marked_places)
     values = number.view(np.int64) / powers if count == 1 else _quotient(number, powers)
     wrong |= values >= LARGEST_PLAIN
     values *= 1 - 2 * negative.view(np.int8)
@@ -70,8 +74,9 @@ def plain_decimals(data: Bytes, starts: Indices, ends: Indices, mark: str) -> Fl
 
 def _digits(data: Bytes, ends: Indices, sizes: Indices, count: int) -> Words:
     """Shape (count, n): the end of each cell, with 0 to 9 for digits and 0 for what precedes the cell."""
-    windows = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-    words = np.stack([windows[ends - 8 * (count - i)] for i in range(count)])
+    size = 8 * count
+    windows = np.ndarray(len(data) - size + 1, f"V{size}", data, strides=(1,))
+    words = np.ascontiguousarray(windows[ends - size].view("<u8").reshape(-1, count).T)
     words ^= int.from_bytes(b"0" * 8)
     words &= _masks(count).take(sizes, axis=1, mode="clip")
     return words
@@ -98,11 +103,10 @@ def _quotient(number: Words, powers: Floats) -> Floats:
 
     The rounded quotient is corrected by its remainder, which Dekker's product gives exactly.
     """
-    high = number.astype(float)
-    quotient = high / powers
-    if high.max() <= LARGEST_PLAIN:
+    quotient = number / powers
+    if number.max() <= LARGEST_PLAIN:
         return quotient
-    high = (number & ~np.uint64(0x7FF)).astype(float)
+    high = (number >> 11).view(np.int64) * 2048.0
     low = (number & 0x7FF).view(np.int64)
     (q1, q2), (p1, p2) = _halves(quotient), _halves(powers)
     product = quotient * powers

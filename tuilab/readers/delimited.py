@@ -11,7 +11,7 @@ from tuilab.engine.errors import TuilabError
 from tuilab.engine.source import Source
 from tuilab.engine.table import Table
 from tuilab.readers import limits
-from tuilab.readers.blocks import Block
+from tuilab.readers.blocks import BLOCK_BYTES, Block
 from tuilab.readers.decimals import plain_decimals
 from tuilab.readers.fields import Fields, regular_fields
 from tuilab.readers.grid import Grid
@@ -22,7 +22,7 @@ from tuilab.readers.report import Report
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 COMMENT = re.compile(r'^[ "]*#[ \t]', re.MULTILINE)
 # Comments and empty lines do not count towards the sample, however many there are.
-SAMPLE = re.compile(rf"(?:(?:#.*\n|\n)*+.*\n){{0,{SAMPLE_ROWS}}}")
+SAMPLE = re.compile(rf"(?:(?:#.*\n|\n)*+(?:.*\n)?){{0,{SAMPLE_ROWS}}}")
 
 
 def read_delimited(blocks: Iterator[Block], name: str, source: Source) -> Table:
@@ -68,6 +68,9 @@ def _from_line(block: Block, line: int) -> Block:
 
 
 def _read_body(blocks: Iterator[Block], separator: str, grid: Grid) -> None:
+    # Once it has freed an array this large, glibc keeps each block's working memory for the next block
+    # instead of returning it to the system. That saves a third of the time on a large file.
+    np.empty(16 * BLOCK_BYTES, np.uint8)
     unfinished: Block | None = None
     notes: list[Row] = []
     for block in blocks:

@@ -39,7 +39,7 @@ def regular_fields(text: str, delimiter: str, width: int) -> Fields | None:
 
     A space as the delimiter stands for any run of blanks. Every line may end in one delimiter too many.
     """
-    if not delimiter.isascii():
+    if not text or not delimiter.isascii():
         return None
     data = np.frombuffer(b"0" * (MARGIN - 1) + b"\n" + text.encode(errors="surrogatepass"), np.uint8)
     line_ends = data == LINE_FEED
@@ -50,8 +50,9 @@ def regular_fields(text: str, delimiter: str, width: int) -> Fields | None:
         quotes = np.flatnonzero(data == QUOTE)
         if not _enclose_cells(quotes, breaks):
             return None
-        breaks &= np.repeat(np.arange(len(quotes) + 1) % 2 == 0, np.diff(quotes, prepend=0, append=len(data)))
     positions = np.flatnonzero(breaks)
+    if '"' in text:
+        positions = positions[_outside(quotes, positions)]
     starts, ends = positions[:-1] + 1, positions[1:]
     rows = int(np.count_nonzero(line_ends)) - 1
     if delimiter == " ":
@@ -76,6 +77,12 @@ def regular_fields(text: str, delimiter: str, width: int) -> Fields | None:
     if " " in text:
         starts += (data.take(starts) == SPACE) & (starts < ends)
     return Fields(data, starts, ends)
+
+
+def _outside(quotes: Indices, positions: Indices) -> Mask:
+    """Which positions have an even number of quotes before them."""
+    runs = np.diff(np.searchsorted(positions, quotes), prepend=0, append=len(positions))
+    return np.repeat(np.arange(len(runs)) % 2 == 0, runs)
 
 
 def _enclose_cells(quotes: Indices, breaks: Mask) -> bool:

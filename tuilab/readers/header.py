@@ -51,7 +51,9 @@ def is_filler(cells: list[str], width: int) -> bool:
 
 def find_header(sample: list[Row], header_row: int | str, report: Report) -> Header:
     limits.check_shape(0, max((len(row.cells) for row in sample), default=0))
-    width = usual_width(row.cells for row in sample if any(row.cells) and not row.cells[0].startswith("#"))
+    # The lowest rows are the least likely to be a preamble.
+    width = usual_width([cells for _, cells in sample if any(cells) and not cells[0].startswith("#")][-30:])
+    width = width or usual_width(row.cells for row in sample)
     rows = [row for row in sample if not is_filler(row.cells, width)]
     rows = [row for row in rows if not DECORATION.fullmatch(" ".join(row.cells))]
     if not rows:
@@ -84,8 +86,8 @@ def find_header(sample: list[Row], header_row: int | str, report: Report) -> Hea
     if not below:
         raise TuilabError(NO_ROWS)
     names = _with_groups(written, above[-1]) if above else written.cells
-    header = Header(_with_row_labels(names, below, width), below[0].line, written)
-    return _past_description(header, [_tidied(row) for row in below[:2]], valued, report)
+    header = Header(_with_row_labels(names, below, width, report), below[0].line, written)
+    return _past_description(header, below, valued, report)
 
 
 def _tidied(row: Row) -> Row:
@@ -190,8 +192,8 @@ def _names_over_words(rows: list[Row], width: int) -> Row | None:
         return _tidied(rows[index - 1])
     first = rows[index]
     below = [row.cells for row in rows[index + 1 :] if len(row.cells) == width and row.cells != first.cells]
-    again = sum(bool(name) and any(cells[i] == name for cells in below) for i, name in enumerate(first.cells))
-    return None if 2 * again > width else _uncommented(_tidied(first))
+    again = sum(bool(name) and any(cells[i : i + 1] == [name] for cells in below) for i, name in enumerate(first.cells))
+    return None if 2 * again >= width else _uncommented(_tidied(first))
 
 
 def _commented_names(sample: list[Row], first_line: int, width: int) -> Row | None:
@@ -223,18 +225,19 @@ def _with_groups(names: Row, above: Row) -> list[str]:
     ]
 
 
-def _with_row_labels(names: list[str], below: list[Row], width: int) -> list[str]:
+def _with_row_labels(names: list[str], below: list[Row], width: int, report: Report) -> list[str]:
     """R leaves out the name over its row labels. Rows that merely end in a separator look much the same."""
     longer = [row.cells for row in below if len(row.cells) == len(names) + 1 == width]
     distinct = len({cells[0] for cells in longer}) == len(longer)
     if distinct and 2 * sum(bool(cells[-1].strip()) for cells in longer) > len(below):
+        report.say("row labels", "The header is one name short, so the first column is taken as row labels, as in R.")
         return ["", *names]
     return names
 
 
 def _past_description(header: Header, below: list[Row], valued: list[int], report: Report) -> Header:
     """The header with the rows under the names that describe the columns: Orange's two, or units."""
-    line, cells = below[0]
+    line, cells = _tidied(below[0])
     over_values = [cells[position] for position in valued if position < len(cells)]
     describes = any(map(is_word, over_values)) or set(cells) == {"-"}
     if any(map(is_value, over_values)) or not describes or len(cells) != len(header.names):
@@ -244,7 +247,9 @@ def _past_description(header: Header, below: list[Row], valued: list[int], repor
         if below[1:] and set(below[1].cells) <= ORANGE_ROLES:
             return replace(header, first_line=below[1].line + 1, kinds=kinds, roles=dict(enumerate(below[1].cells)))
         return replace(header, first_line=line + 1, kinds=kinds)
-    if header.written and cells == header.written.cells:
+    # A label that comes again further down belongs to a data row, or to a repeat of the header.
+    labels = [(i, cell) for i, cell in enumerate(cells) if i not in valued and is_word(cell)]
+    if cells == header.names or any(row.cells[i : i + 1] == [cell] for row in below[1:] for i, cell in labels):
         return header
     report.say(
         "skipped lines",

@@ -80,7 +80,10 @@ def _score(text: str, separator: str) -> float:
     if separator == "space" and '"' not in text and not any(map(is_value, cells)) and len(even) < len(rows):
         return 0
     clean = sum(is_value(cell) or not SIGN_OF_WRONG_SPLIT.search(cell) for cell in cells)
-    return len(even) / len(rows) + clean / len(cells) + 0.25 * (len(rows[0]) == width)
+    divided = sum(len(row) > 1 for row in rows)
+    score = (len(even) + divided) / len(rows) + clean / len(cells) + 0.25 * (len(rows[0]) == width)
+    # Blanks occur inside ordinary cells, so they must split clearly better than any other separator.
+    return score - 0.2 * (separator in ("space", "aligned"))
 
 
 def usual_width(rows: Iterable[list[str]]) -> int:
