@@ -41,7 +41,6 @@ class Lab(App[None]):
     TITLE = "tuilab"
     AUTO_FOCUS = None
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("1", "show('data')", show=False, key_display=f"1-{len(TABS)}", tooltip="Go to a screen."),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tuilab.engine.errors import counted
+from tuilab.engine.errors import counted, listed
 from tuilab.engine.explanations import Branching, Radial, Ranking
 from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.inference import Inference
@@ -39,10 +39,9 @@ STATISTICS = {
 def heading(result: "Result") -> list[str]:
     """The model, its rows, the validation and how the fit ended, each in a few words."""
     problem, fit = result.problem, result.fit
-    chosen = [f"{name.replace('_', ' ')} {brief(value)} (auto)" for name, value in fit.chosen]
     rows = counted(result.rows_used, "row")
     return [
-        ", ".join([result.experiment.model.describe(problem.family), *chosen]),
+        result.experiment.model.describe(problem.family),
         rows if result.rows_used == problem.rows_given else f"{result.rows_used:,} of {problem.rows_given:,} rows",
         result.validation.description if result.validation else "not validated",
         result.stop_reason + (f" at step {fit.steps:,}" if fit.steps else ""),
@@ -110,7 +109,7 @@ def importances(result: "Result") -> Rows:
     ranked = sorted(result.fit.predictor.importances(result.design).items(), key=lambda item: -item[1])
     return [
         ["input", "importance", ""],
-        *([name, f"{share:.1%}", ("█" * round(BAR * share)).ljust(BAR)] for name, share in ranked),
+        *([name, f"{share:.1%}", ("━" * round(BAR * share)).ljust(BAR)] for name, share in ranked),
     ]
 
 
@@ -185,7 +184,8 @@ def _influential(result: "Result", inference: Inference) -> Rows:
 def footnotes(result: "Result") -> list[str]:
     """How to read the tables, where that is not plain."""
     target = result.design.target
-    notes = []
+    chosen = [f"{name.replace('_', ' ')} {brief(value)}" for name, value in result.fit.chosen]
+    notes = [f"Auto chose {listed(chosen)}."] if chosen else []
     if target.classes:
         notes.append(f"The model predicts the probability of {target.name} = {target.classes[-1]}.")
     if target.transformed:

@@ -34,7 +34,7 @@ def findings_of(result: Result) -> Iterator[Findings]:
     over = variables(result.experiment, result.problem.blueprint.formula)
     first = Findings(
         result.experiment,
-        [*sections.heading(result), f"({result.review.ending.detail})"],
+        sections.heading(result),
         sections.scores(result),
         ("coefficients", sections.coefficients(result))
         if result.coefficients
@@ -46,7 +46,7 @@ def findings_of(result: Result) -> Iterator[Findings]:
         [results.predictions(result)],
     )
     yield first
-    details: list[str | tuple[str, str]] = []
+    details: list[str | tuple[str, str]] = [f"{first.heading[-1].capitalize()}: {result.review.ending.detail}.", ""]
     if rules := sections.rules(result, MOST_RULES):
         details += [("Rules", "bold"), *wrapped(rules, "- ", NARROWEST), ""]
     for title, table in sections.details(result):

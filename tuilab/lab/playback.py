@@ -8,6 +8,7 @@ from tuilab.engine.text import brief, number
 
 # Playing from step s to step e·s takes this long, so the first steps are slow and a long tail is quick.
 SECONDS_PER_E_FOLD = 0.9
+STEPS_SEEN_SINGLY, STEP_SECONDS = 15, 0.15
 SECONDS_FOR_FOLDS = 1.5
 LONGEST_FOLD_SECONDS = 0.2
 BAR_CELLS = 10
@@ -52,7 +53,8 @@ class Playback:
     def _wait_before(self, at: int) -> float:
         frames = self.reel.frames
         if at < self.reel.steps:
-            return SECONDS_PER_E_FOLD * math.log((frames[at].step + 3) / (frames[at - 1].step + 3))
+            wait = SECONDS_PER_E_FOLD * math.log((frames[at].step + 3) / (frames[at - 1].step + 3))
+            return max(wait, STEP_SECONDS) if at <= STEPS_SEEN_SINGLY else wait
         if not frames[at].outcome:
             return 0.0
         return min(LONGEST_FOLD_SECONDS, SECONDS_FOR_FOLDS / max(len(self.reel.fold_ends), 1))
@@ -86,11 +88,7 @@ class Playback:
         for frame in self.reel.frames[max(0, self.at + 1 - lines) : self.at + 1]:
             which = "all rows" if frame.fold is None else f"fold {frame.fold + 1:,}"
             dials = {"rate": frame.rate, "alpha": frame.alpha}
-            remark = (
-                frame.snapshot.remark
-                or frame.outcome
-                or ", ".join(f"{name} {brief(value, 3)}" for name, value in dials.items() if value)
-            )
+            remark = frame.outcome or ", ".join(f"{name} {brief(value, 3)}" for name, value in dials.items() if value)
             step = "-" if frame.outcome and not frame.step else f"{frame.step:,}"
             rows.append([which, step, number(frame.loss, 6), number(frame.held_out_loss, 6), remark])
         return rows

@@ -43,6 +43,11 @@ class Sheet:
     ) -> "Sheet":
         return cls(header, len(rows), rows.__getitem__, _widths([header, *rows] if header else rows, widest), left)
 
+    @property
+    def span(self) -> int:
+        """The width of a bordered grid that shows every column whole."""
+        return sum(self.widths) + 2 * len(self.widths) + 2
+
     @classmethod
     def listing(cls, items: Sequence[str]) -> "Sheet":
         return cls.of([], [[item] for item in items], widest=60)

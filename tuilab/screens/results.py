@@ -15,6 +15,8 @@ from tuilab.screens.widgets.grid import Grid
 from tuilab.screens.widgets.plot import Plot
 from tuilab.screens.widgets.words import Words
 
+NARROWEST_CHART = 38
+
 
 class ResultsPane(Pane):
     """Judge the fit by its held-out scores: each row was predicted by a model that never saw it. The baseline
@@ -54,6 +56,9 @@ class ResultsPane(Pane):
     def action_notes(self) -> None:
         self.screen.focus_next()
 
+    def on_resize(self) -> None:
+        self.sync()
+
     def sync(self) -> None:
         findings = self.session.findings
         self.caution.show([(caution := self._caution(findings), "$text-warning")])
@@ -70,13 +75,16 @@ class ResultsPane(Pane):
         header, *rows = findings.scores
         scores = Sheet.of(header, rows)
         self.scores.show(scores, "scores")
-        self.scores.styles.width = sum(scores.widths) + 2 * len(scores.widths) + 2
+        self.scores.styles.width = scores.span
         self.top.styles.height = len(rows) + 3
         self.facts.show(findings.heading)
         self.glance.show(findings.charts[0])
         title, table = findings.table
-        self.set_class(not table, "-no-table")
-        self.coefficients.show(Sheet.of(table[0], table[1:], widest=60) if table else Sheet(), title)
+        sheet = Sheet.of(table[0], table[1:], widest=60) if table else Sheet()
+        self.coefficients.show(sheet, title)
+        self.coefficients.display = bool(table)
+        self.glance.display = self.app.size.width - sheet.span >= NARROWEST_CHART
+        self.coefficients.styles.width = max(sheet.span, len(title) + 6) if self.glance.display else "1fr"
         self.notes.show([*((notice, "$text-warning") for notice in findings.notices), *findings.footnotes])
         self.bottom.display = bool(findings.notices or findings.footnotes)
 

@@ -33,7 +33,9 @@ class Feed(Lines):
         if (playback := self.session.playback) is None:
             return
         yield [(f" {text} ", ink) for text, ink in playback.status()]
-        for place, (*cells, remark) in enumerate(playback.feed(height - 2)):
+        if reading := playback.frame.snapshot.remark if playback.frame else "":
+            yield [(f" coverage: {reading}", "good")]
+        for place, (*cells, remark) in enumerate(playback.feed(height - 2 - bool(reading))):
             text = " " + "".join(padded(cell, FEED_WIDTHS[j], right=j > 0) for j, cell in enumerate(cells)) + "   "
             yield [(text + remark, "plain")] if place else [(text, "muted"), self._pointer()]
 

@@ -1,4 +1,4 @@
-"""A formula's text as a stream of tokens, with errors that point at the place."""
+"""A formula or condition as a stream of tokens, with errors that point at the place."""
 
 import re
 from typing import NamedTuple, NoReturn
@@ -26,12 +26,12 @@ class Token(NamedTuple):
 
 
 class Tokens:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, pattern: re.Pattern[str] = TOKEN) -> None:
         if len(text) > LONGEST_FORMULA:
             raise TuilabError(f"The formula is longer than {LONGEST_FORMULA:,} characters. Use . for all columns.")
         self.text = text
         self._left = [Token("end", "", len(text))]
-        for found in reversed(list(TOKEN.finditer(text))):
+        for found in reversed(list(pattern.finditer(text))):
             kind = found[0].replace("**", "^") if found.lastgroup == "sign" else str(found.lastgroup)
             self._left.append(Token(kind, found[0], found.start()))
         self.next = self._left.pop()
