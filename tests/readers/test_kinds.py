@@ -185,6 +185,8 @@ def test_a_fault_in_every_column_is_told_a_few_times(read):
         ("index", range(30), True),
         ("price index", range(100, 130), False),
         ("year", range(1990, 2020), False),
+        ("Order No.", range(100, 130), True),
+        ("smoker_yes_ill_no", range(100, 130), False),
         ("acid", range(30), False),
         ("group_id", [1, 2, 3] * 10, False),
     ],

@@ -76,6 +76,9 @@ def test_lines_that_are_not_data_are_skipped_and_named(read, form):
         ("# of rooms,rent\n1,2\n3,4\n", {"# of rooms": [1, 3], "rent": [2, 4]}),
         ("land,2019,2020\nA,1.5,2\nB,3,4\n", {"land": ["A", "B"], "2019": [1.5, 3], "2020": [2, 4]}),
         ("0,1,2\n5,6.5,7\n8,9,3\n", {"0": [5, 8], "1": [6.5, 9], "2": [7, 3]}),
+        ("20+,1\n5,2\n6,3\n7,3\n", {"column_1": [None, 5, 6, 7], "column_2": [1, 2, 3, 3]}),
+        ("k,1/22/20,1/23/20\nA,1,2\nB,3,4\n", {"k": ["A", "B"], "1/22/20": [1, 3], "1/23/20": [2, 4]}),
+        ("% saved by a script\n1 2\n3 4\n", {"column_1": [1, 3], "column_2": [2, 4]}),
         ("Na,K\n1,2\n3,4\n", {"Na": [1, 3], "K": [2, 4]}),
         ("pet,size\ncat,small\ndog,big\n", {"pet": ["cat", "dog"], "size": ["small", "big"]}),
         ("a,x\nb,y\na,x\nb,x\n", {"column_1": list("abab"), "column_2": list("xyxx")}),
@@ -130,6 +133,14 @@ def test_an_uneven_row_is_refused_unless_the_user_says_what_to_do(read):
 def test_a_broken_table_is_refused_at_its_line(read, text, cause):
     with pytest.raises(TuilabError, match=cause):
         read(text)
+
+
+def test_a_header_that_could_be_data_is_pointed_out(read):
+    assert told(read("lost,1.5\n5,2.5\n6,3\n"), "Line 1", "--header-row none")
+
+
+def test_a_line_break_in_a_cell_counts_towards_later_line_numbers(read):
+    assert told(read('k,x\n"a\nb",1.5\nc,2.5\nc,lost\nc,3.5\n'), '"lost" on line 5')
 
 
 def test_stray_quotes_that_join_rows_are_pointed_out(read):

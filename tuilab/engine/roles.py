@@ -8,7 +8,8 @@ import numpy as np
 from tuilab.engine.table import Column
 
 IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|idx|key|no|nr)\.?$|^id[\W_]|^unnamed|^#?$)|[a-z]I[Dd]$|^(?i:row.?(id|names?|number))$"
+    r"(?i:(^|[\W_])(id|idx|key)$|^id[\W_]|^([a-z]+[\W_]+)?(no|nr)\.?$|^row.?(id|names?|number)$|^unnamed|^#?$)"
+    r"|[a-z]I[Dd]$"
 )
 # A price index or an oven's row can be a real measure, so these names also need values that count up.
 COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(index|row|instant|obs|record)\.?$")

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
@@ -55,8 +54,7 @@ def read_arff(blocks: Iterator[Block], name: str, source: Source) -> Table:
     omitted = [attribute.omitted for attribute in attributes]
     lines: list[int] = []
     weights: dict[int, float] = {}
-    while batch := list(islice(text, max(100, CELLS_AT_ONCE // len(attributes)))):
-        limits.check_shape(len(lines) + len(batch), len(attributes))
+    for batch in _batches(text, len(attributes)):
         rows = []
         for line, tokens in batch:
             if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
@@ -89,6 +87,23 @@ def _tokenised(blocks: Iterator[Block]) -> Iterator[Line]:
                     raise TuilabError(f"A quote that opens on line {line} is not closed. Close it, or remove it.")
             if tokens and not tokens[0].startswith("```"):
                 yield line, tokens
+
+
+def _batches(text: Iterator[Line], width: int) -> Iterator[list[Line]]:
+    """A few rows at a time. Sparse rows are counted well ahead, so that too many are refused early."""
+    rows, size = 0, max(100, CELLS_AT_ONCE // width)
+    while True:
+        ahead, tokens = [], 0
+        for line in text:
+            ahead.append(line)
+            tokens += len(line[1])
+            if tokens >= CELLS_AT_ONCE and len(ahead) >= size:
+                break
+        if not ahead:
+            return
+        rows += len(ahead)
+        limits.check_shape(rows, width)
+        yield from (ahead[start : start + size] for start in range(0, len(ahead), size))
 
 
 def _unquoted(token: str) -> str:

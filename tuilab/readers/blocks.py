@@ -54,6 +54,16 @@ def blocks(chunks: Iterable[bytes], encoding: str) -> Iterator[Block]:
             limits.check_shape(line - 1, 1)
 
 
+def joined(text: Iterable[Block], least: int) -> Iterator[Block]:
+    """The same lines, in blocks of at least so many characters."""
+    waiting: list[Block] = []
+    for block in chain(text, [None]):
+        waiting += [block] if block else []
+        if waiting and (block is None or sum(len(part.text) for part in waiting) >= least):
+            yield Block(waiting[0].line, "".join(part.text for part in waiting))
+            waiting = []
+
+
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     try:
         "a".encode(encoding)  # Unlike the look-up below, this refuses codecs that are not for text.

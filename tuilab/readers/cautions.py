@@ -78,7 +78,7 @@ def _total_row(columns: Sequence[Column], line: int, report: Report) -> None:
         report.say(
             "totals",
             f"The last row ({quoted(label) + ', ' if label else ''}line {line}) looks like a total of the rows "
-            "above it, and would distort a fit. Exclude it, or delete it from the file.",
+            f"above it, and would distort a fit. Leave it out with --exclude {len(columns[0].values)}.",
         )
 
 

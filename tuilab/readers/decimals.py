@@ -1,8 +1,7 @@
 """Parse many plain decimals such as -12.5 at once, to the same bits as `float`.
 
 A cell's characters are held as one to three 64-bit words, and eight digits become a number in three
-multiplications (Lemire, "Number parsing at a gigabyte per second", 2021). `numpy.loadtxt` takes two to
-four times as long, and stops at the first gap.
+multiplications. `numpy.loadtxt` is slower, most of all on long numbers, and stops at a gap or a decimal comma.
 """
 
 from functools import cache
@@ -10,34 +9,54 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.arrays import Floats, Indices, Mask
 from tuilab.readers.cells import LARGEST_PLAIN
 from tuilab.readers.fields import MARGIN, Bytes
 
 Words = NDArray[np.uint64]
-ZERO, MINUS = b"0-"
+ZERO, MINUS, PLUS = b"0-+"
 # With more places, a decimal can lie too near halfway between two floats for `_quotient` to tell.
 MOST_PLACES = 20
-# These tables have an entry for no mark, and then one for each number k of places after the mark.
-POWERS = np.array([1.0, *(float(10**k) for k in range(MARGIN))])
+POWERS = np.array([float(10**k) for k in range(MOST_PLACES + 1)])
+# These two have an entry for no mark, and then one for each number k of places after the mark.
 TENTHS = np.array([0.0, *(0.1 / 10**k for k in range(MARGIN))])
-# With the mark read as a 0, the whole part stands 10 times too high: 9 * 10^k of it must go.
 EXCESS = np.array([0, *(9 * 10**k % 2**64 for k in range(MARGIN))], np.uint64)
-# Three words hold 24 digits, of which 19 always fit in 64 bits.
-MOST_IN_THIRD_WORD = 999
 
 
 def plain_decimals(data: Bytes, starts: Indices, ends: Indices, mark: str) -> Floats:
-    """The value of each `data[start:end]`; NaN unless it is digits, with a minus sign and a `mark` at most.
+    """The value of each `data[start:end]` that has the form -12.5 or 1.25e+01, and NaN for the others.
 
-    Also NaN: leading zeros, more than 19 digits, and a size from LARGEST_PLAIN. Shapes: (n,) for all.
+    Also NaN: leading zeros, more than 19 digits or 20 places, and a size from LARGEST_PLAIN. Shapes: (n,).
     """
     negative = data.take(starts) == MINUS
     starts = starts + negative
-    sizes = ends - starts
+    ends, exponents = _without_exponents(data, starts, ends)
+    number, places, wrong = _significands(data, ends, ends - starts, mark)
+    wrong |= (data.take(starts) == ZERO) & (data[1:].take(starts, mode="clip") - ZERO < 10) & (ends - starts > 1)
+    places -= exponents
+    wrong |= (places < 0) | (places > MOST_PLACES)
+    values = _quotient(number, POWERS.take(places, mode="clip"))
+    wrong |= values >= LARGEST_PLAIN
+    values *= 1 - 2 * negative.view(np.int8)
+    values[wrong] = np.nan
+    return values
+
+
+def _without_exponents(data: Bytes, starts: Indices, ends: Indices) -> tuple[Indices, Indices | int]:
+    """Where each cell's digits end, and the exponent after them, if it is written as C does: e-05."""
+    found = data.take(ends - 4) | 0x20 == ord("e")
+    if not found.any():
+        return ends, 0
+    sign, tens, units = data.take(ends - 3), data.take(ends - 2) - ZERO, data.take(ends - 1) - ZERO
+    found &= (ends - starts > 4) & ((sign == MINUS) | (sign == PLUS)) & (tens < 10) & (units < 10)
+    sizes = ((10 * tens + units) * found).astype(np.intp)
+    return ends - 4 * found, np.where(sign == MINUS, -sizes, sizes)
+
+
+def _significands(data: Bytes, ends: Indices, sizes: Indices, mark: str) -> tuple[Words, Indices, Mask]:
+    """Each cell's digits as a whole number, how many of them follow the mark, and which cells are no decimal."""
     count = min(max(1, (int(sizes.max()) + 7) // 8), MARGIN // 8)
     words = _digits(data, ends, sizes, count)
-
     characters = words.view(np.uint8)
     is_mark = characters == ord(mark) ^ ZERO
     marks = is_mark.view("<u8")
@@ -45,31 +64,26 @@ def plain_decimals(data: Bytes, starts: Indices, ends: Indices, mark: str) -> Fl
     wrong = np.bitwise_or.reduce((characters > 9).view("<u8")) != 0
     mark_count = np.bitwise_count(marks).sum(axis=0, dtype=np.uint8)
     wrong |= (mark_count > 1) | (sizes <= mark_count) | (sizes > 8 * count)
-    wrong |= (data.take(starts) == ZERO) & (data[1:].take(starts, mode="clip") - ZERO < 10) & (sizes > 1)
 
-    # In two's complement, -m sets every bit from the mark's upwards: 8 for it and for each later character.
+    # In two's complement, -m sets the bits from the mark's upwards: 8 for it and for each later character.
     after = np.bitwise_count(-marks) >> 3
     after += (after > 0) * np.arange(8 * count - 8, -1, -8, dtype=np.uint8)[:, None]
-    marked_places = after.max(axis=0).astype(np.intp)
+    from_mark = after.max(axis=0).astype(np.intp)
 
-    eights = _eight_digits(words)
-    number = eights[0]
+    number, *lower = _eight_digits(words)
     if count == 3:
-        wrong |= (number > MOST_IN_THIRD_WORD) | (marked_places > MOST_PLACES + 1)
-    for lower in eights[1:]:
-        number = number * 10**8 + lower
-    # The digit in the mark's place is 0, so the quotient is a whole number plus less than 0.1.
-    whole = number.astype(float)
-    whole *= TENTHS.take(marked_places)
+        # 19 digits fit in 64 bits. With the mark among them they wrap round, and back as it is removed.
+        wrong |= number > np.where((from_mark > 0) & (from_mark < 20), 9999, 999).view(np.uint64)
+    whole = number.view(np.int64).astype(float)
+    for eight in lower:
+        number = number * 10**8 + eight
+        whole = whole * 1e8 + eight.view(np.int64)
+    # The mark was read as a 0, so the whole part stands ten times too high, and less than 0.1 trails it.
+    whole *= TENTHS.take(from_mark)
     whole += 0.4
     wrong |= whole > 1e14
-    number -= whole.astype(np.int64).view(np.uint64) * EXCESS.take(marked_places)
-    powers = POWERS.take(marked_places)
-    values = number.view(np.int64) / powers if count == 1 else _quotient(number, powers)
-    wrong |= values >= LARGEST_PLAIN
-    values *= 1 - 2 * negative.view(np.int8)
-    values[wrong] = np.nan
-    return values
+    number -= np.minimum(whole, 1e14).astype(np.int64).view(np.uint64) * EXCESS.take(from_mark)
+    return number, from_mark - mark_count, wrong
 
 
 def _digits(data: Bytes, ends: Indices, sizes: Indices, count: int) -> Words:
@@ -103,9 +117,9 @@ def _quotient(number: Words, powers: Floats) -> Floats:
 
     The rounded quotient is corrected by its remainder, which Dekker's product gives exactly.
     """
-    quotient = number / powers
     if number.max() <= LARGEST_PLAIN:
-        return quotient
+        return number.view(np.int64) / powers
+    quotient = number / powers
     high = (number >> 11).view(np.int64) * 2048.0
     low = (number & 0x7FF).view(np.int64)
     (q1, q2), (p1, p2) = _halves(quotient), _halves(powers)

@@ -1,7 +1,7 @@
 """Read delimited text: as arrays where a block is regular, and row by row where it is not."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 import numpy as np
@@ -11,7 +11,7 @@ from tuilab.engine.errors import TuilabError
 from tuilab.engine.source import Source
 from tuilab.engine.table import Table
 from tuilab.readers import limits
-from tuilab.readers.blocks import BLOCK_BYTES, Block
+from tuilab.readers.blocks import BLOCK_BYTES, Block, joined
 from tuilab.readers.decimals import plain_decimals
 from tuilab.readers.fields import Fields, regular_fields
 from tuilab.readers.grid import Grid
@@ -20,6 +20,8 @@ from tuilab.readers.layout import SEPARATORS, Row, find_separator, separator_nam
 from tuilab.readers.report import Report
 
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+# A wide table needs longer blocks, or the work for each column would outweigh the work for its cells.
+CHARACTERS_A_COLUMN = 200
 COMMENT = re.compile(r'^[ "]*#[ \t]', re.MULTILINE)
 # Comments and empty lines do not count towards the sample, however many there are.
 SAMPLE = re.compile(rf"(?:(?:#.*\n|\n)*+(?:.*\n)?){{0,{SAMPLE_ROWS}}}")
@@ -41,7 +43,7 @@ def read_delimited(blocks: Iterator[Block], name: str, source: Source) -> Table:
         sample, unfinished = split(first, separator)
         if unfinished and len(sample) < 3:
             raise unclosed_quote(unfinished.line)
-    header = find_header(sample[: 100 * SAMPLE_ROWS], source.header_row, report)
+    header = find_header([row for row in sample if row.cells], source.header_row, report)
     grid = Grid(header, sample, source, report)
     _read_body(chain([_from_line(first, header.first_line)], blocks), separator, grid)
     return grid.table(name)
@@ -53,11 +55,11 @@ def _opening(blocks: Iterator[Block], line: int) -> Block:
     for block in blocks:
         text = _from_line(block, line).text
         texts.append(text)
-        lines += text.count("\n")
+        lines += text.count("\n") - text.count("\n#")
         size += len(text)
         if lines > SAMPLE_ROWS or size > limits.MOST_LINE_CHARACTERS:
             break
-    if not lines:
+    if not size:
         raise TuilabError(f"It has no line {line}. Give --header-row the line that holds the names.")
     return Block(line, "".join(texts))
 
@@ -73,12 +75,14 @@ def _read_body(blocks: Iterator[Block], separator: str, grid: Grid) -> None:
     np.empty(16 * BLOCK_BYTES, np.uint8)
     unfinished: Block | None = None
     notes: list[Row] = []
-    for block in blocks:
+    for block in joined(blocks, CHARACTERS_A_COLUMN * grid.width):
         if unfinished:
             block, unfinished = Block(unfinished.line, unfinished.text + block.text), None
+        if block.text.isspace():
+            continue
         if notes or not _read_regular(block, separator, grid):
             rows, unfinished = split(block, separator)
-            _check_spans(rows, SEPARATORS.get(separator, separator), grid)
+            _check_spans(rows, separator, grid)
             # What looks like notes under the table waits, in case more rows follow.
             rows = notes + rows
             end = grid.end_of_data(rows)
@@ -92,24 +96,21 @@ def _read_body(blocks: Iterator[Block], separator: str, grid: Grid) -> None:
     grid.skip_notes(notes)
 
 
-def _check_spans(rows: list[Row], delimiter: str, grid: Grid) -> None:
+def _check_spans(rows: Iterable[Row], separator: str, grid: Grid) -> None:
     """Two stray quotes can join whole rows into one cell that is valid in form."""
-    if not rows or grid.width < 2:
-        return
-    following = [row.line for row in rows[1:]] + [0]
-    for (line, cells), next_line in zip(rows, following, strict=True):
-        if next_line != line + 1:
-            lines = delimiter.join(cells).split("\n")
-            if len(lines) > 1 and all(text.count(delimiter) == grid.width - 1 for text in lines):
-                grid.report.say(
-                    "quotes that span rows",
-                    f"Quotes join lines {line} to {line + len(lines) - 1} into one row, though each looks "
-                    "like a row of its own. If they are separate rows, remove the quotes.",
-                )
+    delimiter = SEPARATORS.get(separator, separator)
+    for line, cells in rows:
+        lines = delimiter.join(cells).split("\n")
+        if len(lines) > 1 and all(text.count(delimiter) == grid.width - 1 > 0 for text in lines):
+            grid.report.say(
+                "quotes that span rows",
+                f"Quotes join lines {line} to {line + len(lines) - 1} into one row, though each looks like a row "
+                "of its own. If they are separate rows, remove the quotes.",
+            )
 
 
 def _read_regular(block: Block, separator: str, grid: Grid) -> bool:
-    """Add a block that has one data row on each line. If it has anything else, add nothing and say so."""
+    """Add a block of data rows that are all as long as the header. If it has anything else, add nothing and say so."""
     if separator == "aligned" or ("#" in block.text and COMMENT.search(block.text)):
         return False
     fields = regular_fields(block.text, SEPARATORS.get(separator, separator), grid.width)
@@ -123,7 +124,10 @@ def _read_regular(block: Block, separator: str, grid: Grid) -> bool:
     spelled = np.isnan(numbers)
     if _has_other_rows(fields, spelled, grid):
         return False
-    grid.add_lines(np.arange(block.line, block.line + len(numbers[0])))
+    lines = block.line + fields.lines[:-1]
+    grid.add_lines(lines)
+    if len(tall := np.flatnonzero(np.diff(fields.lines) > 1)):
+        _check_spans(map(Row, lines[tall].tolist(), fields.rows(tall)), separator, grid)
     texts = fields.texts(spelled)
     stops = np.count_nonzero(spelled, axis=1).cumsum().tolist() if texts else [0] * grid.width
     for gatherer, column, (start, stop) in zip(grid.gatherers, numbers, pairwise([0, *stops]), strict=True):
@@ -139,7 +143,4 @@ def _has_other_rows(fields: Fields, spelled: Mask, grid: Grid) -> bool:
     chosen = np.zeros_like(spelled)
     chosen[0, rows] = True
     rows = rows[list(map(grid.may_be_no_data, fields.texts(chosen)))]
-    chosen[0] = False
-    chosen[:, rows] = True
-    texts = fields.texts(chosen)
-    return any(grid.is_no_data(texts[i :: len(rows)]) for i in range(len(rows)))
+    return any(map(grid.is_no_data, fields.rows(rows)))

@@ -15,11 +15,15 @@ MARGIN = 24
 
 @dataclass(frozen=True)
 class Fields:
-    """The cell in row i of column j is `data[starts[j, i] : ends[j, i]]`, in UTF-8, without outer quotes."""
+    """The cell in row i of column j is `data[starts[j, i] : ends[j, i]]`, in UTF-8, without outer quotes.
+
+    `lines` has the line on which each row starts, counted from 0, and then the number of lines.
+    """
 
     data: Bytes
     starts: Indices
     ends: Indices
+    lines: Indices
 
     def texts(self, chosen: Mask) -> list[str]:
         """The chosen cells, column by column."""
@@ -30,14 +34,20 @@ class Fields:
         sizes = self.ends.take(positions) - starts + 1
         stops = np.cumsum(sizes)
         joined = self.data.take(np.repeat(starts - stops + sizes, sizes) + np.arange(stops[-1]))
-        joined[stops - 1] = LINE_FEED
-        return joined[:-1].tobytes().decode(errors="surrogatepass").replace('""', '"').split("\n")
+        joined[stops - 1] = ord("\r")  # Decoding has turned all others into line feeds.
+        return joined[:-1].tobytes().decode(errors="surrogatepass").replace('""', '"').split("\r")
+
+    def rows(self, rows: Indices) -> list[list[str]]:
+        chosen = np.zeros(self.starts.shape, bool)
+        chosen[:, rows] = True
+        texts = self.texts(chosen)
+        return [texts[i :: len(rows)] for i in range(len(rows))]
 
 
 def regular_fields(text: str, delimiter: str, width: int) -> Fields | None:
-    """The cells, if each line has `width` of them and quotes only ever enclose a whole cell.
+    """The cells, if each row has `width` of them and quotes only ever enclose a whole cell.
 
-    A space as the delimiter stands for any run of blanks. Every line may end in one delimiter too many.
+    A space as the delimiter stands for any run of blanks. Every row may end in one delimiter too many.
     """
     if not text or not delimiter.isascii():
         return None
@@ -46,15 +56,19 @@ def regular_fields(text: str, delimiter: str, width: int) -> Fields | None:
     breaks = line_ends | (data == ord(delimiter))
     if delimiter == " ":
         breaks |= data == TAB
+    positions = np.flatnonzero(breaks)
+    lines = np.arange(np.count_nonzero(line_ends))
     if '"' in text:
         quotes = np.flatnonzero(data == QUOTE)
         if not _enclose_cells(quotes, breaks):
             return None
-    positions = np.flatnonzero(breaks)
-    if '"' in text:
-        positions = positions[_outside(quotes, positions)]
+        outside = _outside(quotes, positions)
+        if line_ends[enclosed := positions[~outside]].any():
+            lines = np.flatnonzero(outside[line_ends[positions]])
+            line_ends[enclosed] = False
+        positions = positions[outside]
     starts, ends = positions[:-1] + 1, positions[1:]
-    rows = int(np.count_nonzero(line_ends)) - 1
+    rows = len(lines) - 1
     if delimiter == " ":
         filled = starts < ends
         starts, ends = starts[filled], ends[filled]
@@ -63,20 +77,20 @@ def regular_fields(text: str, delimiter: str, width: int) -> Fields | None:
         return None
     starts, ends = starts.reshape(rows, -1), ends.reshape(rows, -1)
     if delimiter == " ":
-        lines = np.flatnonzero(line_ends)
-        one_row_a_line = (lines[:-1] < starts[:, 0]).all() and (ends[:, -1] <= lines[1:]).all()
+        row_ends = np.flatnonzero(line_ends)
+        even = (row_ends[:-1] < starts[:, 0]).all() and (ends[:, -1] <= row_ends[1:]).all()
     else:
-        one_row_a_line = line_ends[ends[:, -1]].all()
-    if not one_row_a_line:
+        even = line_ends[ends[:, -1]].all()
+    if not even:
         return None
     starts, ends = starts.T[:width].copy(), ends.T[:width].copy()
     if '"' in text:
-        enclosed = data.take(starts) == QUOTE
-        starts += enclosed
-        ends -= enclosed
+        quoted = data.take(starts) == QUOTE
+        starts += quoted
+        ends -= quoted
     if " " in text:
         starts += (data.take(starts) == SPACE) & (starts < ends)
-    return Fields(data, starts, ends)
+    return Fields(data, starts, ends, lines)
 
 
 def _outside(quotes: Indices, positions: Indices) -> Mask:

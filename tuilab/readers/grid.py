@@ -161,7 +161,11 @@ class Grid:
         else:
             counts_up = values[0] in (0, 1) and bool((values[1:] == values[:-1] + 1).all())
             named_as_labels = with_role(replace(column, name="")).identifier
-            labels_rows = named_as_labels if self.written else counts_up and self.width > 2 and not column.coded
+            labels_rows = (
+                named_as_labels
+                if self.written
+                else counts_up and self.width > 2 and len(values) >= 10 and not column.coded
+            )
         return replace(column, identifier=True) if labels_rows and column.kind != "text" else column
 
 

@@ -15,7 +15,8 @@ from tuilab.readers.spelling import is_value, is_word, tidy
 
 SAMPLE_ROWS = 100
 NO_ROWS = "It has no data rows. Check that it was saved in full."
-DECORATION = re.compile(r"```.*|~~~.*|[-=:+| ]*[-=]{3}[-=:+| ]*")
+DECORATION = re.compile(r"```.*|~~~.*|(?=.*[-=]{3})[-=:+| ]*+")
+DATE = re.compile(r"\d+[-/]\d")
 BRACKETED = re.compile(r"[(\[].*[)\]]")
 ORANGE_KINDS: dict[str, Kind] = {
     **dict.fromkeys(["c", "continuous"], "numeric"),
@@ -85,6 +86,13 @@ def find_header(sample: list[Row], header_row: int | str, report: Report) -> Hea
         return Header([""] * width, first_line)
     if not below:
         raise TuilabError(NO_ROWS)
+    numbers = [cell for cell in written.cells if is_value(cell)]
+    if header_row == "auto" and 2 * len(numbers) >= width and not _is_a_scale(numbers):
+        report.say(
+            "numbers as names",
+            f"Line {written.line} was taken as the header, though it has numbers such as {numbers[0]}. "
+            "If it is data, set --header-row none.",
+        )
     names = _with_groups(written, above[-1]) if above else written.cells
     header = Header(_with_row_labels(names, below, width, report), below[0].line, written)
     return _past_description(header, below, valued, report)
@@ -154,10 +162,12 @@ def _could_be_names(row: Row, width: int, valued: list[int], data: Row) -> bool:
     cells = row.cells
     if len(cells) != width:
         # One name may be lacking, over row labels. Other lengths are for the row check to report.
-        return len(cells) >= min(2, width - 1) and all(map(is_word, filter(None, cells)))
+        all_words = all(map(is_word, filter(None, cells))) and not cells[0].startswith("%")
+        return all_words and len(cells) >= min(2, width - 1)
     over_values = [cells[position] for position in valued]
-    if any(map(is_word, over_values)):
-        return True
+    if words := list(filter(is_word, over_values)):
+        # Beside numbers, a word such as 20+ or 5kg is more likely one of them.
+        return not any(map(is_value, over_values)) or not all(word[0].isdigit() for word in words)
     if not any(map(is_value, over_values)):
         # Names such as Na, or names over the other columns only.
         return sum(map(bool, cells)) > 1 and any(cell.isalpha() for cell in over_values)
@@ -165,7 +175,9 @@ def _could_be_names(row: Row, width: int, valued: list[int], data: Row) -> bool:
 
 
 def _is_a_scale(cells: list[str]) -> bool:
-    """Numbers as names: years, wavelengths in even steps, or the 0, 1, 2 that pandas writes."""
+    """Numbers as names: dates, years, wavelengths in even steps, or the 0, 1, 2 that pandas writes."""
+    if len(cells) > 1 and all(map(DATE.match, cells)):
+        return True
     unnamed_first = cells[:1] == [""]
     cells = cells[unnamed_first:]
     if not cells or not all(cell.isdecimal() and len(cell) < 6 for cell in cells):
