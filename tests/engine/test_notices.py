@@ -26,6 +26,15 @@ def test_a_term_that_nearly_reproduces_the_target_is_named(model):
     assert fit(data, "y ~ .", model).notices[0].startswith("echo on its own nearly reproduces the target")
 
 
+def test_an_optimum_at_the_edge_of_a_link_is_named_and_has_no_standard_errors():
+    result = fit(
+        {"y": [0, 0, 0, 1, 3, 6, 9, 14], "x": np.arange(8)}, "y ~ x", Linear(family="poisson", link="identity")
+    )
+    # The line is pinned to 0 at x = 0, and its slope is then the sum of y over the sum of x.
+    assert result.estimates == pytest.approx({"(intercept)": 0, "x": 33 / 28}, abs=1e-3)
+    assert "usual link" in result.notices[0] and result.review.withheld
+
+
 def test_true_dependence_is_trusted_and_running_out_of_digits_is_not():
     data = {"y": np.sin(9 * x) + noise, "x": x, "twice": 2 * x}
     assert fit(data, "y ~ x + twice", None, KFold()).review.trusted

@@ -36,7 +36,7 @@ VARIANCES = {"gaussian": np.ones_like, "binomial": lambda mu: mu * (1 - mu), "po
 
 def columns(shape, seed):
     rng = np.random.default_rng(seed)
-    rows, terms = {"wide": (25, 90)}.get(shape, (80, 9))
+    rows, terms = {"wide": (25, 300)}.get(shape, (80, 9))
     X = rng.normal(size=(rows, terms)) + rng.normal(size=(rows, 1))
     if shape == "near copies":
         X = X[:, :1] + 1e-5 * X
@@ -66,10 +66,12 @@ def assert_optimal(result, X, y, alpha, ratio, weights=None, offset=0, standardi
     scales = np.sqrt(shares @ (X - shares @ X) ** 2) if standardise else np.ones(len(w))
     scales = np.where(np.ptp(X, axis=0) > 0, scales, np.abs(X[0]) if standardise else 1)
     pull = each @ X / scales - alpha * (1 - ratio) * w * scales
-    size = np.abs(each) @ np.abs(X) / scales
+    # A fit that all but passes through the rows has residuals with few digits.
+    sizes = np.abs(each) + 1e-6 * shares * np.abs(y)
+    size = sizes @ np.abs(X) / scales
     assert result.stop_reason == "converged"
     assert (np.abs(pull - alpha * ratio * np.sign(w)) <= alpha * ratio * (w == 0) + slack * size).all()
-    assert abs(each.sum()) * result.design.intercept <= slack * np.abs(each).sum()
+    assert abs(each.sum()) * result.design.intercept <= slack * sizes.sum()
 
 
 @pytest.mark.parametrize("shape", ["plain", "near copies", "dependent", "wide"])
@@ -104,6 +106,15 @@ def test_logistic_fits_are_optimal_even_where_the_classes_separate(shape, ratio,
     for alpha in (0.05, 1e-5, "auto"):
         result = fit(table(X, y), formula, ElasticNet(alpha=alpha, l1_ratio=ratio))
         assert_optimal(result, X, y, dict(result.fit.chosen).get("alpha", alpha), ratio)
+
+
+@pytest.mark.parametrize("distance", [15, 22, 26, 30])
+def test_a_row_that_is_wrong_with_near_certainty_does_not_stall_a_logistic_fit(distance):
+    rng = np.random.default_rng(distance)
+    X = rng.normal(size=(3000, 2))
+    y = (rng.logistic(size=3000) < X[:, 0]) * 1.0
+    X[0, 0], y[0] = distance, 0
+    assert_optimal(fit(table(X, y), "y ~ .", Lasso(alpha=0.001)), X, y, 0.001, 1, slack=1e-10)
 
 
 @pytest.mark.parametrize("alpha", [0.05, "auto"])

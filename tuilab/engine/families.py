@@ -12,6 +12,8 @@ from tuilab.engine.errors import TuilabError, counted
 LARGEST_LOGIT = 36.0
 # Keeps exp() and its square finite.
 LARGEST_EXPONENT = 300.0
+# A gamma deviance is all but straight for a target far below its mean, and Newton's step would be enormous.
+FLATTEST = 1e-3
 
 
 class Link(NamedTuple):
@@ -29,6 +31,12 @@ class Distribution(NamedTuple):
     free_dispersion: bool
 
 
+def _logistic(eta: Floats) -> Floats:
+    odds = np.exp(np.clip(eta, -LARGEST_LOGIT, LARGEST_LOGIT))
+    odds /= 1 + odds
+    return odds
+
+
 def _x_log_ratio(x: Floats, mean: Floats) -> Floats:
     """x ln(x / mean), which is 0 at x = 0, and NaN for a negative mean."""
     return x * np.log((x + (x == 0)) / mean)
@@ -38,7 +46,7 @@ LINKS = {
     "identity": Link(lambda mu: mu, lambda eta: eta, np.ones_like),
     "logit": Link(
         lambda mu: np.log(mu / (1 - mu)),
-        lambda eta: 1 / (1 + np.exp(-np.clip(eta, -LARGEST_LOGIT, LARGEST_LOGIT))),
+        _logistic,
         lambda mu: mu * (1 - mu),
     ),
     "log": Link(np.log, lambda eta: np.exp(np.clip(eta, -LARGEST_EXPONENT, LARGEST_EXPONENT)), lambda mu: mu),
@@ -150,7 +158,7 @@ class Family(NamedTuple):
     def curvature(self, y: Floats, mean: Floats) -> Floats:
         """The second derivative of half the deviance in the linear predictor, or if not convex, its expectation."""
         if self.convex:
-            return self.link.slope(mean) if self.canonical else y / mean
+            return self.link.slope(mean) if self.canonical else np.maximum(y / mean, FLATTEST)
         return self.working(y, mean)[0]
 
     def check(self, y: Floats, target: str) -> None:

@@ -27,8 +27,12 @@ class Penalty(NamedTuple):
         return Penalty(alpha, self.l1_ratio, self.scales)
 
     def value(self, weights: Floats) -> float:
+        return self.alpha * float(self.size(weights))
+
+    def size(self, weights: Floats) -> Floats:
+        """The value at alpha 1, for one set of weights or for each row of several."""
         v = weights * self.scales
-        return float(self.l1 * np.abs(v).sum() + self.l2 / 2 * v.dot(v))
+        return self.l1_ratio * np.abs(v).sum(axis=-1) + (1 - self.l1_ratio) / 2 * np.vecdot(v, v)
 
 
 def standard_scales(summary: Summary, intercept: bool) -> Floats:

@@ -1,5 +1,6 @@
 """One small summary of many rows, from which every squared-loss solver works."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ Columns = Sequence[Floats] | Floats  # one array of n values a term, or their (p
 
 # Rows are taken in pieces of about this many values, which stay in the processor's cache.
 PIECE_VALUES = 100_000
+SHORT_ROWS = 1024
 # Cholesky works on squares and loses log10(VIF) digits. Up to this VIF 11 digits are left; past it, QR is used.
 LARGEST_INFLATION = 1e5
 # A column that varies by less than this share of its mean varies by rounding alone.
@@ -70,6 +72,9 @@ def moments(columns: Columns, y: Floats, weights: Floats | None) -> Moments:
     size = len(columns) + 1
     gram = np.zeros((size + 1, size + 1))
     with np.errstate(all="ignore"):
+        if len(y) > SHORT_ROWS:
+            # NumPy would copy rows of this length into a longer buffer, which doubles the cost of arithmetic on them.
+            np.setbufsize(SHORT_ROWS)
         for piece, shift in _pieces(columns, y, weights):  # noqa: B007
             gram += piece @ piece.T
         drift = gram[0, 1:] / gram[0, 0]
@@ -162,16 +167,15 @@ def _pieces(columns: Columns, y: Floats, weights: Floats | None) -> Iterator[tup
     The shift is near the means, so that columns with a large offset keep their digits when squared.
     """
     size = len(columns) + 2
-    step = min(len(y), max(PIECE_VALUES // size, 4 * size))
-    buffer = np.empty((size, step))
+    step = math.ceil(len(y) / max(1, round(len(y) / max(PIECE_VALUES // size, 4 * size))))
+    buffer = np.empty(size * step)
     for start in range(0, len(y), step):
         rows = slice(start, start + step)
-        piece = buffer[:, : len(y[rows])]
+        piece = buffer[: size * len(y[rows])].reshape(size, -1)
         if isinstance(columns, np.ndarray):
             piece[1:-1] = columns[:, rows]
-        else:
-            for j, column in enumerate(columns, 1):
-                piece[j] = column[rows]
+        elif len(columns):
+            np.concatenate([column[rows] for column in columns], out=piece[1:-1].reshape(-1))
         piece[0], piece[-1] = 1, y[rows]
         if not start:
             shares = piece[0] if weights is None else weights[rows]

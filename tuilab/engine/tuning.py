@@ -78,11 +78,7 @@ def trace(
         stages = glm_paths(rows, folds, null, intercept, penalty, alphas, STAGE)
     coefficients, scores = np.empty((0, len(null.weights) + 1)), np.empty((2, 0))
     for stage in stages:
-        losses = _losses(sample, family, stage[-1]).tolist()
-        for step, (point, loss) in enumerate(zip(stage[-1], losses, strict=True), len(coefficients)):
-            alpha = float(alphas[step])
-            state = State(step, (point, family), loss, loss / 2 + overall.at(alpha).value(point[1:]), alpha=alpha)
-            yield Progress(state, _predictor)
+        yield from _steps(stage[-1], len(coefficients), alphas, sample, family, overall)
         coefficients = np.concatenate([coefficients, stage[-1]])
         if partition:
             scores = np.concatenate([scores, _held_out(partition, family, stage[:-1])], axis=1)
@@ -90,6 +86,18 @@ def trace(
             if alphas[best] > PAST_THE_BEST * alphas[len(coefficients) - 1] and scores[0, -1] > scores[:, best].sum():
                 break
     return Trace(alphas[: len(coefficients)], coefficients, *(scores if partition else ()))
+
+
+def _steps(
+    points: Floats, first: int, alphas: Floats, sample: Sample, family: Family, penalty: Penalty
+) -> Iterator[Progress]:
+    """Some successive points of the path, the first of which is at `alphas[first]`."""
+    alphas, losses = alphas[first : first + len(points)], _losses(sample, family, points)
+    objectives = losses / 2 + alphas * penalty.size(points[:, 1:])
+    for k, (alpha, loss, objective) in enumerate(
+        zip(alphas.tolist(), losses.tolist(), objectives.tolist(), strict=True)
+    ):
+        yield Progress(State(first + k, (points[k], family), loss, objective, alpha=alpha), _predictor)
 
 
 def _predictor(weights: tuple[Floats, Family]) -> LinearPredictor:

@@ -17,6 +17,8 @@ AT_THE_OPTIMUM = 1e-9
 # Terms that truly repeat others leave the rest well conditioned. Past the first figure they were dropped only
 # because the digits ran out; past the second, few digits are left even if none was dropped.
 FADING, FADED = 1e7, 1e13
+# A row whose variance is below this share of the target's mean is predicted with certainty.
+CERTAIN = 1e-7
 # A term gives the target away if it alone explains this share of its variance, on at least this many rows.
 GIVEAWAY, FEWEST_ROWS_FOR_GIVEAWAY = 0.999, 10
 # Overdispersion is named if it is both this large and this many standard errors above 1.
@@ -43,6 +45,8 @@ def review_linear(fit: Fit, optimum: Fit, sample: Sample, task: Task) -> Review:
     elif optimum.ending.reason != "converged":
         notice = unsolved(optimum.ending, "Try the family's usual link, or fewer terms.")
         findings.append((notice, "the solver did not reach the optimum"))
+    elif edge := _at_the_edge(best, sample):
+        findings.append((edge, "the fit is at the edge of what the link allows"))
     elif rank < len(sample) and least <= EXACT_FIT * null + task.family.squared * (1e-15 * sample.mean(sample.y)) ** 2:
         notice = "The fit is exact: the terms determine the target. Check that it was not computed from them."
         findings.append((notice, "the fit is exact"))
@@ -116,6 +120,20 @@ def _at_rest(ending: Ending, at_the_optimum: bool) -> Ending:
     return ending
 
 
+def _at_the_edge(best: LinearPredictor, sample: Sample) -> str:
+    """A link that can give impossible means may have its optimum where some mean is only just possible."""
+    family = best.family
+    if family.convex or family.name not in ("binomial", "poisson"):
+        return ""
+    variances = family.distribution.variance(best.predict(sample.X, sample.offset))
+    if not (pressed := int(np.count_nonzero(variances < CERTAIN * sample.mean(sample.y)))):
+        return ""
+    return (
+        f"The {family.link_name} link presses the mean of {counted(pressed, 'row')} against the limit of what the "
+        f"{family.name} family allows, so the fit is held there by force. Use the family's usual link."
+    )
+
+
 def _overdispersion(best: LinearPredictor, freedom: int, sample: Sample) -> str:
     family = best.family
     # A 0/1 target has no variance but that which its mean gives it.
@@ -152,7 +170,7 @@ def _dependence(best: LinearPredictor, sample: Sample, task: Task) -> str:
 
 def _separation(best: LinearPredictor, sample: Sample, task: Task) -> str:
     mean = best.predict(sample.X, sample.offset)
-    certain = task.family.distribution.variance(mean) < 1e-7 * sample.mean(sample.y)
+    certain = task.family.distribution.variance(mean) < CERTAIN * sample.mean(sample.y)
     flags = [
         label
         for label, column in zip(task.design.labels, sample.columns, strict=True)

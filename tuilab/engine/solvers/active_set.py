@@ -14,6 +14,7 @@ NOISE = 2e-16
 # Terms whose pulls differ by less than this share may be copies. The earlier goes first, so a copy stays at 0.
 TIE = 1e-10
 FEWEST_TO_ENTER = 8
+SPARE_TERMS = 60
 # Solving again from the new gradient wins back the digits that squaring lost, until steps are this short.
 REFINED = 1e-9
 
@@ -33,13 +34,33 @@ class Quadratics(NamedTuple):
 def minimise(problems: Quadratics, l1: float, l2: float, start: Floats, refinements: int = 0) -> tuple[Floats, Mask]:
     """The v that minimises each quadratic + l1 |v|_1 + l2/2 |v|^2, and whether it was reached.
 
+    With very many terms, most stay at zero. So the likeliest are solved for alone, until no other pulls on them.
+    """
+    v, tried, pull = start, start != 0, None
+    while (size := SPARE_TERMS + tried.sum(axis=1).max(initial=0)) < v.shape[1] // 2:
+        pull = np.abs(problems.pull(v)) if pull is None else pull
+        ranks = np.where(tried, np.inf, pull * earlier_first(v.shape[1]))
+        likely = np.arange(len(v))[:, None], np.sort(np.argpartition(-ranks, size)[:, :size])
+        few = Quadratics(problems.A[likely], problems.targets, np.broadcast_to(problems.tilt, v.shape)[likely])
+        v = v.copy()
+        v[likely], solved = _by_signs(few, l1, l2, v[likely], refinements)
+        residuals = problems.targets - np.vecmat(v[likely], few.A)
+        pull, tried[likely] = np.abs(np.matvec(problems.A, residuals) + problems.tilt), True
+        if (tried | (pull <= l1)).all():
+            return v, solved
+    return _by_signs(problems, l1, l2, v, refinements)
+
+
+def _by_signs(problems: Quadratics, l1: float, l2: float, start: Floats, refinements: int) -> tuple[Floats, Mask]:
+    """The same, by moving from one set of signs to the next.
+
     With the signs of v fixed the objective is a quadratic, whose minimum is one linear solve away. Go towards it,
     stopping to drop any weight that reaches zero; once there, let in the terms that pull harder than l1. The
     objective falls each time, so no set of signs comes twice (Osborne, Presnell and Turlach, 2000).
     """
     A, v, signs = problems.A, start.copy(), np.sign(start)
     lengths, reach = np.sqrt(np.vecdot(A, A)), np.sqrt(np.vecdot(problems.targets, problems.targets))
-    arrived = np.ones(len(v), bool)
+    arrived = np.count_nonzero(signs, axis=1) == 0
     # How many more whole steps each problem wants, if no term enters or leaves.
     wanted = np.full(len(v), 1 + refinements)
     for round_ in range(100 + 50 * min(A.shape[1:]) + A.shape[1]):

@@ -11,35 +11,38 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Indices, Mask
 from tuilab.engine.families import Family
 from tuilab.engine.penalties import Penalty
-from tuilab.engine.sample import Sample
+from tuilab.engine.sample import Sample, scattered
 from tuilab.engine.solvers.active_set import Quadratics, minimise, newton_step
 from tuilab.engine.summary import LARGEST_INFLATION, PIECE_VALUES, Moments, moments, pooled, stacked
 from tuilab.engine.validation import Folds
 
-MOST_STEPS = 20
-# A step that is more than this share of the last one shows that the curvature is out of date.
-SLOW = 0.15
+MOST_STEPS = 25
+# A step that is more than this share of the last one shows that the curvature is out of date. The cost of measuring
+# it again grows with the terms, and so does the share that is put up with, from the first figure to the second.
+SLOW, SLOWEST, SLOW_A_TERM = 0.1, 0.5, 0.002
 # A step this many times the size of the linear predictor has lost its way.
 WILD = 10.0
 # A term whose mean is this many times its spread is centred, since its gradient would lose as many digits.
 FAR_FROM_ZERO = 100.0
-ROWS_TO_JUDGE_CENTRES = 500
+ROWS_TO_JUDGE_CENTRES = 200
 # Added to a curvature, as a share of it, so that it has a root however dependent the terms are.
 JITTER = 1e-10
 
 
 class Approach(NamedTuple):
-    """Coefficients (fits, 1 + terms), which fits have settled, and each one's loss before this step, if asked."""
+    """Coefficients (fits, 1 + terms), which fits have settled, and a lone fit's loss before this step."""
 
     coefficients: Floats
     settled: Mask
-    losses: Floats
+    loss: float
 
 
 class Chord:
     """One fit to the training rows of each fold, if there are folds, and a last to all rows.
 
     The sample's rows must be sorted by fold. `scales` has a row for each fit, on which penalties are measured.
+    A fit's curvature is held as its `heights` along the intercept, the weighted `middles` of its terms, and `roots`
+    A with A A' the curvature along the scaled terms once the intercept is solved for.
     """
 
     def __init__(self, sample: Sample, family: Family, intercept: bool, folds: Folds | None, scales: Floats) -> None:
@@ -49,102 +52,113 @@ class Chord:
         shares = np.repeat(self._members, np.diff(self._bounds), axis=1)
         self._shares = shares if sample.weights is None else shares * sample.weights
         self._totals = self._shares.sum(axis=1)
-        some = sample.X[:: 1 + len(sample) // ROWS_TO_JUDGE_CENTRES]
+        some = sample.X[scattered(ROWS_TO_JUDGE_CENTRES, len(sample))]
         centres = some.mean(axis=0)
         self._centres = centres * (intercept & (np.abs(centres) > FAR_FROM_ZERO * some.std(axis=0)))
         self._columns = sample.X.T - self._centres[:, None] if self._centres.any() else sample.X.T
         self._y, self._offset = sample.y, sample.offset
-        self._roots: Floats | None = None
+        fits, terms = scales.shape
+        self._roots = np.empty((fits, terms, min(terms, len(sample))))
+        self._middles, self._heights = np.empty((fits, terms)), np.empty(fits)
+        self._variances, self._measured = np.empty(terms), False
+        # Fits whose curvature changed in the last approach, and is cheap enough to measure ahead of the next.
+        self._shifting = np.zeros(fits, bool)
 
     def approach(self, start: Floats, penalty: Penalty | None, tolerance: float) -> Iterator[Approach]:
         """Step until every fit has settled or been given up. Without a penalty, all rows must be of full rank."""
         current = start.copy()
         current[:, 0] += current[:, 1:] @ self._centres
-        last, settled = np.full(len(current), np.inf), np.zeros(len(current), bool)
-        moving = ~settled
-        for _ in range(MOST_STEPS):
-            with np.errstate(all="ignore"):
-                pulls, losses = self._pulls(current)
-                moving &= np.isfinite(pulls).all(axis=1)
-                pulls[~moving] = 0
-                try:
-                    if self._roots is None:
-                        self._first_curvature(current[-1])
-                        moving &= penalty is not None or self._full_rank()
-                    new, moved = self._step(current, pulls, penalty)
-                    if len(stale := np.flatnonzero(moving & (moved > SLOW * last) & (moved > tolerance))):
-                        self._measure_curvature(current, stale)
-                        new, moved = self._step(current, pulls, penalty)
-                except np.linalg.LinAlgError:
-                    self._roots, new, moved = None, current, np.full(len(current), np.inf)
-                moving &= moved < WILD
-                current = np.where(moving[:, None], new, current)
-                # Steps that shrink by a steady factor leave about that share of the last one still to go.
-                left = np.where(np.isfinite(last), np.minimum(1, 2 * moved / last), 1) * moved
-            settled = settled | (moving & (left <= tolerance))
-            moving, last = moving & ~settled, moved
+        fits, last, settled = np.arange(len(current)), np.full(len(current), np.inf), np.zeros(len(current), bool)
+        slow = min(max(SLOW, SLOW_A_TERM * len(self._columns)), SLOWEST)
+        for step in range(MOST_STEPS):
+            try:
+                with np.errstate(all="ignore"):
+                    fits = fits if step else self._prepare(current, unique=penalty is None)
+                    pulls, loss = self._pulls(current[fits], fits)
+                    new, moved = self._step(current[fits], pulls, penalty, fits)
+                    if (stale := (moved > slow * last[fits]) & (moved > tolerance)).any():
+                        self._measure_curvature(current, again := fits[stale])
+                        self._shifting[again] = slow == SLOW
+                        new[stale], moved[stale] = self._step(current[again], pulls[stale], penalty, again)
+                    # Steps that shrink by a steady factor leave about that share of the last one still to go.
+                    left = moved * np.minimum(1, 2 * moved / last[fits]) if step else moved
+            except np.linalg.LinAlgError:
+                self._measured = False
+                yield Approach(start.copy(), np.zeros_like(settled), np.inf)
+                return
+            sound = moved < WILD
+            current[fits[sound]], last[fits], settled[fits] = new[sound], moved, left <= tolerance
             found = current.copy()
             found[:, 0] -= found[:, 1:] @ self._centres
-            yield Approach(found, settled, losses)
-            if not moving.any():
+            yield Approach(found, settled.copy(), loss)
+            if not len(fits := fits[sound & ~settled[fits]]):
                 return
 
-    def _means(self, coefficients: Floats, rows: slice) -> Floats:
+    def _prepare(self, current: Floats, unique: bool) -> Indices:
+        """Have curvatures to start with. Gives the fits to try: if `unique`, those whose rows pin down each weight."""
+        if not self._measured:
+            self._first_curvature(current[-1])
+            self._measured = True
+            self._variances = np.vecdot(self._roots[-1], self._roots[-1]) * self._scales[-1] ** 2 / self._heights[-1]
+        elif self._shifting.any():
+            self._measure_curvature(current, np.flatnonzero(self._shifting))
+        self._shifting[:] = False
+        if not unique or len(current) == 1:
+            return np.arange(len(current))
+        inverses = np.linalg.inv(self._roots)
+        inflation = np.einsum("kij,kij->kj", inverses, inverses) * np.vecdot(self._roots[-1], self._roots[-1])
+        return np.flatnonzero((inflation < LARGEST_INFLATION).all(axis=1))
+
+    def _means(self, coefficients: Floats, rows: slice = slice(None)) -> Floats:
         eta = coefficients[..., 1:] @ self._columns[:, rows]
         eta += coefficients[..., :1]
         return self._family.link.mean(eta if self._offset is None else eta + self._offset[rows])
 
-    def _pulls(self, coefficients: Floats) -> tuple[Floats, Floats]:
+    def _pulls(self, coefficients: Floats, fits: Indices) -> tuple[Floats, float]:
         """Minus the gradient of each fit's half mean deviance; and for a lone fit, which is watched, its loss."""
-        pulls, losses = np.zeros_like(coefficients), np.zeros(len(coefficients))
-        piece = max(1000, 3 * PIECE_VALUES // (len(self._columns) + 6 * len(coefficients)))
+        pulls, deviance = np.zeros_like(coefficients), 0.0
+        piece = max(1000, 2 * PIECE_VALUES // (len(self._columns) + 6 * len(fits) + 1))
         for start in range(0, len(self._y), piece):
             rows = slice(start, start + piece)
-            means, shares = self._means(coefficients, rows), self._shares[:, rows]
+            means, shares = self._means(coefficients, rows), self._shares[fits, rows]
             each = self._family.pull(self._y[rows], means)
             each *= shares
             pulls[:, 0] += each.sum(axis=1)
             pulls[:, 1:] += each @ self._columns[:, rows].T
-            if len(coefficients) == 1:
-                losses += np.vecdot(self._family.deviances(self._y[rows], means), shares)
-        return pulls / self._totals[:, None], losses / self._totals
+            if len(self._shares) == 1:
+                deviance += np.vdot(self._family.deviances(self._y[rows], means), shares)
+        return pulls / self._totals[fits, None], float(deviance / self._totals[-1])
 
-    def _step(self, current: Floats, pulls: Floats, penalty: Penalty | None) -> tuple[Floats, Floats]:
+    def _step(self, current: Floats, pulls: Floats, penalty: Penalty | None, fits: Indices) -> tuple[Floats, Floats]:
         """The minimum of each fit's quadratic model, and how far that is beside the size of its predictor."""
-        assert self._roots is not None
-        v = current[:, 1:] * self._scales
-        tilt = (pulls[:, 1:] - self._middles * pulls[:, :1]) / self._scales
+        roots, middles, scales = self._roots[fits], self._middles[fits], self._scales[fits]
+        v = current[:, 1:] * scales
+        tilt = (pulls[:, 1:] - middles * pulls[:, :1]) / scales
         l1, l2 = (penalty.l1, penalty.l2) if penalty else (0.0, 0.0)
         if l1:
-            v, _ = minimise(Quadratics(self._roots, np.vecmat(v, self._roots), tilt), l1, l2, v)
+            v, _ = minimise(Quadratics(roots, np.vecmat(v, roots), np.nan_to_num(tilt)), l1, l2, v)
         else:
-            v = v + newton_step(self._roots, l2, tilt - l2 * v)
-        weights = v / self._scales
-        change, lift = weights - current[:, 1:], self._intercept * pulls[:, 0] / self._heights
-        new = np.column_stack([current[:, 0] + lift - np.vecdot(self._middles, change), weights])
-        size = np.hypot(current[:, 0] + np.vecdot(self._middles, current[:, 1:]), self._length(current[:, 1:]))
-        return new, np.hypot(lift, self._length(change)) / np.maximum(size, self._family.unbounded)
-
-    def _length(self, weights: Floats) -> Floats:
-        return np.sqrt(weights**2 @ self._variances)
+            v = v + newton_step(roots, l2, tilt - l2 * v)
+        weights = v / scales
+        change, lift = weights - current[:, 1:], self._intercept * pulls[:, 0] / self._heights[fits]
+        new = np.column_stack([current[:, 0] + lift - np.vecdot(middles, change), weights])
+        level = current[:, 0] + np.vecdot(middles, current[:, 1:])
+        size = level**2 + current[:, 1:] ** 2 @ self._variances
+        return new, np.sqrt((lift**2 + change**2 @ self._variances) / np.maximum(size, self._family.unbounded))
 
     def _first_curvature(self, coefficients: Floats) -> None:
         """With the same coefficients for every fit, one pass over the rows serves them all."""
-        fits, (terms, rows) = len(self._shares), self._columns.shape
-        self._roots = np.empty((fits, terms, min(terms, rows)))
-        self._middles, self._heights = np.empty((fits, terms)), np.empty(fits)
-        if terms > rows:
-            self._measure_curvature(np.tile(coefficients, (fits, 1)), np.arange(fits))
-        else:
-            weights = self._family.curvature(self._y, self._means(coefficients, slice(None))) * self._shares[-1]
-            spans = map(slice, self._bounds, self._bounds[1:])
-            parts = stacked([moments(self._columns[:, rows], self._y[rows], weights[rows]) for rows in spans])
-            self._keep(pooled(parts, self._members), np.arange(fits))
-        self._variances = np.vecdot(self._roots[-1], self._roots[-1]) * self._scales[-1] ** 2 / self._heights[-1]
+        fits = np.arange(len(self._shares))
+        if len(self._columns) > len(self._y):
+            self._measure_curvature(np.tile(coefficients, (len(fits), 1)), fits)
+            return
+        weights = self._family.curvature(self._y, self._means(coefficients)) * self._shares[-1]
+        spans = map(slice, self._bounds, self._bounds[1:])
+        parts = stacked([moments(self._columns[:, rows], self._y[rows], weights[rows]) for rows in spans])
+        self._keep(pooled(parts, self._members), fits)
 
     def _measure_curvature(self, coefficients: Floats, fits: Indices) -> None:
-        assert self._roots is not None
-        weights = self._family.curvature(self._y, self._means(coefficients[fits], slice(None))) * self._shares[fits]
+        weights = self._family.curvature(self._y, self._means(coefficients[fits])) * self._shares[fits]
         if len(self._columns) <= len(self._y):
             self._keep(stacked([moments(self._columns, self._y, each) for each in weights]), fits)
             return
@@ -152,12 +166,10 @@ class Chord:
         weights /= self._totals[fits, None]
         self._heights[fits] = weights.sum(axis=1)
         self._middles[fits] = self._intercept * weights @ self._columns.T / self._heights[fits, None]
-        centred = (self._columns - self._middles[fits, :, None]) / self._scales[fits, :, None]
-        self._roots[fits] = centred * np.sqrt(weights)[:, None]
+        for fit, own in zip(fits, np.sqrt(weights), strict=True):
+            self._roots[fit] = (self._columns - self._middles[fit, :, None]) / self._scales[fit, :, None] * own
 
     def _keep(self, found: Moments, fits: Indices) -> None:
-        """Store the curvature along the intercept, and a root of that along the terms once it is solved for."""
-        assert self._roots is not None
         middles, scatter = found.means[:, :-1], found.scatter[:, :-1, :-1]
         if not self._intercept:
             scatter = scatter + np.einsum("k,ki,kj->kij", found.weight, middles, middles)
@@ -165,10 +177,3 @@ class Chord:
         diagonal += JITTER * diagonal + JITTER**2 * found.weight[:, None] * (middles**2 + (diagonal == 0))
         self._roots[fits] = np.linalg.cholesky(scatter / self._totals[fits, None, None]) / self._scales[fits, :, None]
         self._middles[fits], self._heights[fits] = middles * self._intercept, found.weight / self._totals[fits]
-
-    def _full_rank(self) -> Mask:
-        """Whether a fit's own rows pin down every weight, so that it cannot remember where it started."""
-        assert self._roots is not None
-        inverses = np.linalg.inv(self._roots)
-        spread = self._variances * self._heights[-1] / self._scales**2
-        return (np.einsum("kij,kij->kj", inverses, inverses) * spread < LARGEST_INFLATION).all(axis=1)

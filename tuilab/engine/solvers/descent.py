@@ -122,10 +122,16 @@ class Descent(Stopping):
         usual = {"widrow-hoff": 1, "minibatch": USUAL_BATCH}.get(self.solver, rows)
         return min(rows, self.batch_size if isinstance(self.batch_size, int) else usual)
 
+    def in_blocks(self, surface: LinearSurface) -> bool:
+        """Whether the updates, one for each row, are linear, so that a block of them can be taken at once."""
+        plain_rows = self.batch(surface.rows) == 1 and self.solver not in ("momentum", "adam")
+        return plain_rows and surface.quadratic and not (surface.l1 or surface.l2)
+
     def usual_steps(self, surface: LinearSurface) -> int:
         """Enough to converge on ordinary data, and few enough to end in seconds where a step reads every row."""
-        if self.batch(surface.rows) < surface.rows:
-            return int(np.clip(200_000 // surface.rows, 10, 500))
+        if (batch := self.batch(surface.rows)) < surface.rows:
+            rows = 200_000 if self.in_blocks(surface) else min(200_000, 20_000 * batch)
+            return int(np.clip(rows // surface.rows, 10, 500))
         return 100_000 if surface.quadratic else int(np.clip(20_000_000 // surface.rows, 500, 20_000))
 
     def usual_rate(self, surface: LinearSurface) -> float:
@@ -164,7 +170,7 @@ def descend(surface: LinearSurface, settings: Descent, random: "np.random.Genera
 
     def one_pass(v: Floats, memory: Any, rate: float) -> tuple[Floats, Any]:
         order = random.permutation(surface.rows) if settings.shuffle else np.arange(surface.rows)
-        if batch == 1 and rule is plain and surface.quadratic and not (surface.l1 or surface.l2):
+        if settings.in_blocks(surface):
             return surface.row_by_row(v, order, rate), memory
         for start in range(0, surface.rows, batch):
             rows = order[start : start + batch]

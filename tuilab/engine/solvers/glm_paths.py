@@ -11,10 +11,12 @@ from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers import irls
 from tuilab.engine.solvers.chord import Chord
+from tuilab.engine.solvers.stopping import Stopping
 from tuilab.engine.validation import Folds
 
 # A path is for comparing alphas and for drawing. The fit at the chosen alpha is solved again, in full.
 PATH_TOLERANCE = 1e-3
+CAREFUL_RULES = Stopping(tolerance=PATH_TOLERANCE, max_steps=15)
 
 
 def glm_paths(
@@ -29,6 +31,7 @@ def glm_paths(
     """Coefficients (fits, alphas, 1 + terms) at falling alphas, `stage` alphas at a time.
 
     The sample is sorted by fold. The fits are one for each fold and one to all rows, each with a row of scales.
+    The path ends early if most fits are pressed against the edge of the means that the link allows.
     """
     chord = Chord(sample, null.family, intercept, folds, penalty.scales)
     latest = earlier = np.tile(null.coefficients, (len(penalty.scales), 1))
@@ -41,9 +44,14 @@ def glm_paths(
                 rows = sample.take(np.flatnonzero(folds.trains(fit)[folds.order])) if folds else sample
                 start = null._replace(intercept=float(latest[fit, 0]), weights=latest[fit, 1:])
                 own = Penalty(alpha, penalty.l1_ratio, penalty.scales[fit])
-                coefficients[fit] = irls.solution(drained(irls.train(rows, intercept, start, own))).coefficients
+                careful = drained(irls.train(rows, intercept, start, own, CAREFUL_RULES))
+                coefficients[fit] = irls.solution(careful).coefficients
+                settled[fit] = careful.ending.reason == "converged" or null.family.convex
             earlier, latest = latest, coefficients
             found.append(latest)
+            if 2 * settled.sum() < len(settled):
+                yield np.stack(found, axis=1)
+                return
         yield np.stack(found, axis=1)
 
 

@@ -1,4 +1,4 @@
-"""Iteratively reweighted least squares: Fisher scoring for a generalised linear model."""
+"""Iteratively reweighted least squares: Fisher scoring or Newton's method for a generalised linear model."""
 
 import numpy as np
 
@@ -20,13 +20,20 @@ NO_GAIN = 1e-11
 RUNAWAY = 0.1
 # Losses closer than this share differ by rounding.
 SAME_LOSS = 1e-13
+BLUR = 4e-16
+# Working weights beyond this come from a mean that is all but impossible.
+HEAVIEST = 1e100
+# Steps below this share of the linear predictor that fail to shrink so many times are made of rounding.
+TREMOR, MOST_TREMORS = 1e-5, 3
 # Fisher scoring converges so fast that it runs until the linear predictor has all but stopped changing.
 RULES = Stopping(tolerance=1e-10)
 UNSETTLED = Ending("stalled", "rounding hides which weights should be 0")
 
 
-def train(sample: Sample, intercept: bool, start: LinearPredictor, penalty: Penalty | None = None) -> Training:
-    return drive(reweighted(sample, intercept, start, penalty), itself, RULES, MOST_STEPS)
+def train(
+    sample: Sample, intercept: bool, start: LinearPredictor, penalty: Penalty | None = None, rules: Stopping = RULES
+) -> Training:
+    return drive(reweighted(sample, intercept, start, penalty), itself, rules, MOST_STEPS)
 
 
 def solution(fit: Fit) -> LinearPredictor:
@@ -76,9 +83,16 @@ def reweighted(
     first_loss = loss = sample.mean(family.deviances(y, mean))
     objective = loss / 2 + cost(current.weights)
     yield State(first_step, current, loss, objective)
+    moved, tremors = np.inf, 0
     for step in range(first_step + 1, MOST_STEPS + 1):
         working, residuals = family.working(y, mean)
+        if family.convex and not family.canonical:
+            # Steps by the expected curvature can circle a skewed target's optimum for ever, and Newton's do not.
+            working = family.curvature(y, mean)
+            residuals = family.pull(y, mean) / working
         weights = working if sample.weights is None else working * sample.weights
+        if not (0 < weights.sum() < HEAVIEST and np.isfinite(residuals).all()):
+            return Ending("stalled", "some means reached the edge of what the family allows")
         summary = summarise(sample.columns, eta - offset + residuals, weights)
         if penalty is None:
             aim = least_squares(summary, intercept, family)
@@ -93,16 +107,23 @@ def reweighted(
         reach = float(np.abs(change).max())
         if spent and reach > RUNAWAY and can_run_away:
             return Ending("stalled", "some weights grow without bound", separated=True)
+        # A mean next to 1 has few digits left of its distance from 1, which blurs the loss of a row that it gets wrong.
+        blur = BLUR * sample.mean(np.abs(residuals * mean)) if family.link_name == "logit" else 0.0
+        ceiling = objective + SAME_LOSS * max(first_loss / 2, objective) + blur
         for halvings in range(MOST_HALVINGS):
             share = 0.5**halvings
             mean = family.mean(eta + share * change)
             loss = sample.mean(family.deviances(y, mean))
             reached = current.weights + share * (aim.weights - current.weights)
-            if (trial := loss / 2 + cost(reached)) <= objective + SAME_LOSS * max(first_loss / 2, objective):
+            if (trial := loss / 2 + cost(reached)) <= ceiling:
                 break
         else:
             return Ending("converged" if spent else "stalled", "no step lowers the loss")
         constant = current.intercept + share * (aim.intercept - current.intercept)
         current, eta, objective = aim._replace(intercept=constant, weights=reached), eta + share * change, trial
-        yield State(step, current, loss, objective, reach / max(float(np.abs(eta).max()), family.unbounded, 1e-300))
+        last, moved = moved, reach / max(float(np.abs(eta).max()), family.unbounded, 1e-300)
+        yield State(step, current, loss, objective, moved)
+        tremors += spent and last <= moved < TREMOR
+        if tremors == MOST_TREMORS:
+            return Ending("converged", "steps became no more than rounding")
     return Ending("out of steps", f"the limit is {MOST_STEPS}")

@@ -27,18 +27,22 @@ def penalised_least_squares(
             problem, penalty.l1, penalty.l2, start.weights[None] * penalty.scales, MOST_REFINEMENTS
         )
     else:
-        v, solved = ridge(rows, penalty.l2), True
+        v, solved = ridge(rows, penalty.l2, well_conditioned=intercept and summary.inverse is not None), True
     weights = v / penalty.scales
     constant = summary.means[-1] - summary.means[:-1] @ weights if intercept else 0.0
     return LinearPredictor(float(constant), weights, start.family), bool(solved)
 
 
-def ridge(rows: Floats, alpha: float) -> Floats:
-    """Minimise |y - Z v|^2 + alpha |v|^2, where `rows` is [Z y].
+def ridge(rows: Floats, alpha: float, well_conditioned: bool) -> Floats:
+    """Minimise |y - Z v|^2 + alpha |v|^2, where `rows` is [Z y]: v = (Z'Z + alpha I)^-1 Z'y.
 
-    That is least squares with one more row for each term, which asks that sqrt(alpha) v_j = 0.
+    Where forming Z'Z would cost too many digits, it is solved as least squares with one more row for each term,
+    which asks that sqrt(alpha) v_j = 0.
     """
     terms = rows.shape[1] - 1
+    if well_conditioned:
+        products = rows.T @ rows
+        return np.asarray(np.linalg.solve(products[:-1, :-1] + alpha * np.eye(terms), products[:-1, -1]), float)
     if 2 * len(rows) < terms:
         return ridge_paths(Quadratics(rows.T[None, :-1], rows.T[None, -1]), np.array([alpha]))[0, 0]
     factor = triangular(np.concatenate([rows, alpha**0.5 * np.eye(terms, terms + 1)]))[:terms]

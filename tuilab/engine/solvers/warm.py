@@ -19,6 +19,8 @@ PILOT_ROWS_A_TERM = 40
 LARGEST_PILOT = 0.25
 PILOT_RULES = Stopping(tolerance=0.05, max_steps=10)
 MOST_FOLDS_TOGETHER = 32
+# How far from the optimum a fit may be left, as a share of its linear predictor.
+TOLERANCE = 1e-8
 SETTLED = Ending("converged", "steps became shorter than the tolerance")
 
 
@@ -44,7 +46,7 @@ def fit_folds(partition: Partition, family: Family, intercept: bool) -> dict[int
     if whole.ending.reason == "converged" and not best.dropped and len(best.weights) < len(sample):
         starts = np.tile(best.coefficients, (folds.count + 1, 1))
         chord = Chord(sample, family, intercept, folds, np.ones_like(starts[:, 1:]))
-        ((steps, (found, settled, _)),) = deque(enumerate(chord.approach(starts, None, irls.RULES.tolerance), 1), 1)
+        ((steps, (found, settled, _)),) = deque(enumerate(chord.approach(starts, None, TOLERANCE), 1), 1)
         for fold in np.flatnonzero(settled[:-1]).tolist():
             fits[fold] = Fit(LinearPredictor(float(found[fold, 0]), found[fold, 1:], family), SETTLED, steps)
     return fits
@@ -56,22 +58,21 @@ def _pilot(sample: Sample, family: Family, intercept: bool) -> LinearPredictor |
     if len(sample) < MANY_ROWS or size > LARGEST_PILOT * len(sample) or not family.convex:
         return None
     some = sample.take(scattered(size, len(sample)))
-    states = irls.reweighted(some, intercept, irls.null_model(some, family, intercept))
-    rough = drained(drive(states, itself, PILOT_RULES, irls.MOST_STEPS))
+    rough = drained(irls.train(some, intercept, irls.null_model(some, family, intercept), rules=PILOT_RULES))
     return irls.solution(rough) if rough.ending.reason == "converged" and not irls.solution(rough).dropped else None
 
 
 def _from_pilot(sample: Sample, intercept: bool, pilot: LinearPredictor) -> States:
     family, current, step, first_loss = pilot.family, pilot, 0, math.inf
     chord = Chord(sample, family, intercept, None, np.ones((1, len(pilot.weights))))
-    for (found,), (settled,), (loss,) in chord.approach(pilot.coefficients[None], None, irls.RULES.tolerance):
+    for (found,), (settled,), loss in chord.approach(pilot.coefficients[None], None, TOLERANCE):
         if not loss < first_loss * (1 + irls.SAME_LOSS):
             break
-        yield State(step, current, float(loss), float(loss) / 2)
+        yield State(step, current, loss, loss / 2)
         first_loss = first_loss if step else loss
         current, step = LinearPredictor(float(found[0]), found[1:], family), step + 1
         if settled:
             # So short a step changes the loss by less than its rounding.
-            yield State(step, current, float(loss), float(loss) / 2)
+            yield State(step, current, loss, loss / 2)
             return SETTLED
     return (yield from irls.reweighted(sample, intercept, irls.null_model(sample, family, intercept), None, step))
