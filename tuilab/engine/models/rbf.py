@@ -50,6 +50,9 @@ class RBF(Descent, Recipe, Model):
     def train(self, sample: Sample, task: Task) -> Training:
         space = Space.learned(task.scaling or sample.summary, task.design, self.standardise)
         points, exact = space.sample(sample), self.solver == "exact"
+        if self.width in ("auto", "alternating"):
+            # Very wide units often fit best. Together they act as a polynomial, and are as wild far from the rows.
+            space = space.held_near(sample.X)
         builder = Builder(self, points, task, exact and task.family.squared, 0.0 if exact else WEAKEST_TO_DESCEND)
         shown = task.watched and exact
         units, steps = yield from _built(builder, space, sample if shown else None)

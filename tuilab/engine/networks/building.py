@@ -18,17 +18,16 @@ from tuilab.engine.networks.search import best_count, best_width, radius_of
 from tuilab.engine.networks.units import Units, squared_distances
 from tuilab.engine.networks.widths import by_neighbours, by_spread
 from tuilab.engine.sample import Sample
-from tuilab.engine.validation import SOLVER_STREAM, Folds
+from tuilab.engine.validation import SOLVER_STREAM
 
 # Choices, and the placements that are slow, are made on a random sample of at most this many rows.
 MOST_PILOT_ROWS = 5_000
-# Auto tries up to so many centres, and twice as many where rows are plenty. The cost grows with their cube.
-MOST_CENTRES, PLENTY_OF_ROWS = 256, 2_000
+# Auto tries up to so many centres, whose cost grows with their cube. It tries half as many for a binary target,
+# and half again where trials are judged on folds, unless the rows are plenty.
+MOST_CENTRES, PLENTY_OF_ROWS = 512, 2_000
 # Refined centres each do the work of several fixed ones, and overfit sooner.
 MOST_REFINED_CENTRES = 32
 FEWEST_CANDIDATES = 1_000
-# Each inner fold costs a whole fit, unlike leaving out single rows.
-MOST_INNER_FOLDS = 4
 LIGHT_ALPHA = 1e-4
 # Solving holds about this many squares of the centres, and this many copies of the outputs that it needs at once.
 SQUARES_HELD, COPIES_HELD = 8, 3
@@ -92,14 +91,9 @@ class Builder:
 
     @cached_property
     def judge(self) -> Judge:
-        """Rows are held out singly, unless the outer folds say that they come in groups or in time order."""
-        task, folds = self.task, None
-        if task.keys is not None and len(self.pilot) > 1:
-            folds = task._replace(keys=task.keys[self._pilot_rows]).inner_folds(self.pilot)
-            if not folds.forward and folds.count > MOST_INNER_FOLDS:
-                folds = Folds(folds.labels % MOST_INNER_FOLDS, MOST_INNER_FOLDS, folds.description)
+        keys = None if self.task.keys is None else self.task.keys[self._pilot_rows]
         alpha = None if isinstance(self.recipe.alpha, str) else self.recipe.alpha
-        return Judge(self.pilot, folds, task.family, task.design.intercept, alpha, self.weakest)
+        return Judge.of(self.pilot, self.task._replace(keys=keys), alpha, self.weakest)
 
     @property
     def _pilot_rows(self) -> Indices:
@@ -118,10 +112,18 @@ class Builder:
         count = self._count()
         if recipe.placement == "ols":
             return self._by_least_squares(count)
-        start = placing.distinct(X, self.order, count)
+        start = self._start(count)
         if recipe.placement == "random":
             return self._one_by_one(start)
         return placing.k_means(X, self.points.weights, start)
+
+    def _start(self, count: int) -> Floats:
+        """So many different rows, or all that there are. The same count always gives the same rows."""
+        if self.recipe.placement != "random" and count < len(self.pilot):
+            draws = np.random.default_rng([self.task.seed, SOLVER_STREAM, 1]).random(count)
+            if len(start := placing.spread_out(self.pilot.X, draws)) == count:
+                return start
+        return placing.distinct(self.points.X, self.order, count)
 
     def _count(self) -> int:
         """How many centres to place. Any width and alpha that are open are chosen with it, on trial centres."""
@@ -138,9 +140,8 @@ class Builder:
         return asked
 
     def _best_trial(self) -> Verdict:
-        most = MOST_CENTRES * (2 if len(self.pilot) >= PLENTY_OF_ROWS else 1)
-        if self.recipe.width == "alternating":
-            most = MOST_REFINED_CENTRES
+        halvings = (not self.task.family.squared) + (bool(self.judge.folds) and len(self.pilot) < PLENTY_OF_ROWS)
+        most = MOST_REFINED_CENTRES if self.recipe.width == "alternating" else MOST_CENTRES // 2**halvings
         while most > 1 and not self._fits_in_memory(most):
             most //= 2
         return best_count(self._trial, most)
@@ -150,7 +151,7 @@ class Builder:
 
     def _trial_centres(self, count: int) -> Floats:
         """They owe nothing to the target, so they stand in for those of ols, whose held-out error is flattered."""
-        centres = placing.distinct(self.points.X, self.order, count)
+        centres = self._start(count)
         if self.recipe.placement == "random":
             return centres
         return deque(placing.k_means(self.pilot.X, self.pilot.weights, centres), maxlen=1)[0]

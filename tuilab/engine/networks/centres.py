@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
-from tuilab.engine.networks.units import PIECE_OUTPUTS, Units
+from tuilab.engine.networks.pieces import PIECE_OUTPUTS
+from tuilab.engine.networks.units import Units
 from tuilab.engine.sample import Sample
 
 # Centres only have to cover the rows, and later steps of k-means do not lower a network's error.
@@ -28,6 +29,25 @@ def distinct(points: Floats, order: Indices, most: int) -> Floats:
         if len(firsts) >= most or looked >= len(order):
             return some[np.sort(firsts)[:most]]
         looked *= 8
+
+
+def spread_out(points: Floats, draws: Floats) -> Floats:
+    """k-means++ (Arthur and Vassilvitskii, 2007): a row's chance is its squared distance from those drawn before.
+
+    There is a centre for each of the uniform `draws`, or fewer if no row is left apart from them.
+    """
+    # Lengths are taken a little short, so that rounding cannot put a row apart from its own copy.
+    lengths = np.einsum("ij,ij->i", points, points) * (1 - 1e-13)
+    left = np.column_stack([-2 * points, lengths, np.ones(len(points))])
+    right = np.vstack([points.T, np.ones(len(points)), lengths])
+    chosen, squares = [int(draws[0] * len(points))], np.full(len(points), np.inf)
+    for draw in draws[1:].tolist():
+        np.minimum(squares, np.maximum(left[chosen[-1]].dot(right), 0), out=squares)
+        sums = squares.cumsum()
+        if not sums[-1] > 0:
+            break
+        chosen.append(int(sums.searchsorted((1 - draw) * sums[-1])))
+    return points[chosen]
 
 
 def k_means(points: Floats, weights: Floats | None, centres: Floats) -> Iterator[Floats]:

@@ -1,97 +1,150 @@
-"""The held-out error of a set of radial units at every strength of the ridge penalty, without refitting."""
+"""The held-out error of a set of radial units, at every strength of the ridge penalty at once."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from tuilab.engine.arrays import Floats
 from tuilab.engine.families import Family
+from tuilab.engine.models.base import Task
 from tuilab.engine.networks.output import FIRM
 from tuilab.engine.networks.units import Units
 from tuilab.engine.sample import Sample
-from tuilab.engine.solvers.irls import null_model
 from tuilab.engine.validation import Folds
 
 # Alphas are tried at these shares of the units' total variance, from crushing to all but nothing.
 STRENGTHS = 10 ** np.arange(2, -10.1, -0.5)
-MOST_REWEIGHTINGS = 8
-# Reweighting ends when the held-out deviance changes by less than this share.
-SETTLED = 0.02
+# Folds of up to this many rows are held out by formula. Others are refitted, and so are merged into fewer.
+LARGEST_BLOCK, MOST_REFITS = 100, 5
+# With a binary target the walk along the alphas starts at this place, and takes at most so many steps of IRLS.
+FIRST_PLACE, MOST_REWEIGHTINGS = 9, 30
+# IRLS has settled, nearly enough to judge by, when a step changes the logits by this share on average.
+SETTLED = 0.05
+# A start with logits beyond this can make IRLS overshoot.
+BOLDEST_START = 3.0
 # 1 - leverage is a divisor, and is kept from 0.
 LEAST_SLACK = 1e-9
 
 
 class Verdict(NamedTuple):
-    """The least held-out mean deviance, the alpha that gives it, and the fit to all rows there, before the link."""
+    """The least held-out mean deviance, and its alpha.
+
+    With a binary target, the alpha's `place` and each fold's `logits` are where to start for units like these.
+    """
 
     loss: float
     alpha: float
-    linear: Floats
     units: Units
+    place: int = FIRST_PLACE
+    logits: Floats | None = None
 
 
 class Judge(NamedTuple):
-    """Holds out each row in turn, or each of `folds` if there are any.
+    """Holds out each of `folds`, or without them each row: by a formula, unless it `refits`.
 
-    `alpha` is the only one to try, if it is given. Otherwise none is tried below the share `weakest`.
+    `alpha` is the only one to try, if it is given. Otherwise none is tried below the strength `weakest`.
     """
 
     points: Sample
-    folds: Folds | None
     family: Family
     intercept: bool
     alpha: float | None
-    weakest: float = 0.0
+    weakest: float
+    folds: Folds | None = None
+    refits: bool = False
+
+    @classmethod
+    def of(cls, points: Sample, task: Task, alpha: float | None, weakest: float) -> Self:
+        """Single rows would flatter a fit if they come in groups or in time order, and have no formula if binary."""
+        judge = cls(points, task.family, task.design.intercept, alpha, weakest)
+        if len(points) < 2 or (task.keys is None and task.family.squared):
+            return judge
+        folds = task.inner_folds(points)
+        if task.family.squared and not folds.forward and np.diff(folds.bounds).max() <= LARGEST_BLOCK:
+            return judge._replace(folds=folds)
+        if not folds.forward and folds.count > MOST_REFITS:
+            folds = Folds(folds.labels % MOST_REFITS, MOST_REFITS, folds.description)
+        return judge._replace(folds=folds, refits=True)
 
     def verdict(self, units: Units, near: Verdict | None = None) -> Verdict:
-        """For a binary target, the least squares are those of IRLS, starting from the fit of `near`."""
-        points, family = self.points, self.family
-        shares = (
-            np.full(len(points), 1 / len(points)) if points.weights is None else points.weights / points.weights.sum()
-        )
-        offset = 0.0 if points.offset is None else points.offset
-        Z = units.outputs(points.X)
-        alphas = self._alphas(Z, shares)
-        if near is None:
-            level = null_model(points, family, True).intercept * self.intercept
-            near = Verdict(np.inf, 0.0, np.full(len(points), level) + offset, units)
-        last, linear = np.inf, near.linear
-        for _ in range(1 if family.squared else MOST_REWEIGHTINGS):
-            working, residuals = family.working(points.y, family.mean(linear))
-            fits, held_out = self._fits(Z, linear - offset + residuals, working * shares, alphas)
-            scored = shares if self.folds is None else shares * (self.folds.labels < self.folds.count)
-            losses = family.deviances(points.y, family.mean(held_out + offset)) @ scored / scored.sum()
-            best = int(np.nan_to_num(losses, nan=np.inf).argmin())
-            loss, linear = float(losses[best]), fits[best] + offset
-            if abs(loss - last) <= SETTLED * loss:
-                break
-            last = loss
-        return Verdict(loss, float(alphas[best]) if self.alpha is None else self.alpha, linear, units)
+        Z = units.outputs(self.points.X)
+        alphas = self._alphas(Z)
+        if self.folds and not self.family.squared:
+            found = self._walk(Z, self.folds, alphas, (near or Verdict(np.inf, 0.0, units))._replace(units=units))
+        else:
+            if self.folds and self.refits:
+                losses, _ = self._refitted(Z, self.folds, np.zeros((self.folds.count, len(self.points))), alphas)
+            else:
+                losses = self._by_formula(Z, alphas)
+            found = Verdict(float(losses.min()), float(alphas[losses.argmin()]), units)
+        return found if self.alpha is None else found._replace(alpha=self.alpha)
 
-    def _alphas(self, Z: Floats, shares: Floats) -> Floats:
-        centred = Z - (Z @ shares)[:, None] * self.intercept
-        variance = max(float(np.einsum("ij,ij->j", centred, centred) @ shares), 1e-20 * float(Z.max()) ** 2, 1e-250)
+    @property
+    def _shares(self) -> Floats:
+        weights = np.ones(len(self.points)) if self.points.weights is None else self.points.weights
+        return weights / weights.sum()
+
+    def _alphas(self, Z: Floats) -> Floats:
+        centred = Z - (Z @ self._shares)[:, None] * self.intercept
+        variance = float(np.einsum("ij,ij->j", centred, centred) @ self._shares)
+        # Outputs that vary by rounding alone are not to be magnified into a fit.
+        variance = max(variance, 1e-16 * float(Z.max()) ** 2)
         if self.alpha is not None:
             return np.array([max(self.alpha, FIRM * variance)])
         return variance * STRENGTHS[self.weakest <= STRENGTHS]
 
-    def _fits(self, Z: Floats, target: Floats, weights: Floats, alphas: Floats) -> tuple[Floats, Floats]:
-        """(alphas, rows) twice: the fit to all rows, and each row's prediction when it is held out."""
+    def _by_formula(self, Z: Floats, alphas: Floats) -> Floats:
+        """Held-out residuals are (I - H)^-1 r, with H the held rows' block of the hat matrix and r their residuals."""
+        target, roots = self.points.net_y, np.sqrt(self._shares)
+        path = _RidgePath.of(Z, target, self._shares, alphas, self.intercept)
+        residuals, scores = (target - path.fits(Z)) * roots, path.axes.T @ ((Z - path.means[:, None]) * roots)
         if self.folds is None:
-            path = _RidgePath.of(Z, target, weights, alphas, self.intercept)
-            scores = path.scores(Z)
-            fits = path.level + path.weights @ scores
-            leverages = (path.inverses @ np.square(scores, out=scores) + self.intercept / weights.sum()) * weights
-            return fits, fits - (target - fits) * leverages / np.maximum(1 - leverages, LEAST_SLACK)
-        held_out = np.zeros((len(alphas), len(target)))
-        for fold in range(self.folds.count):
-            rows, held = self.folds.training(fold), self.folds.held_out(fold)
-            path = _RidgePath.of(Z[:, rows], target[rows], weights[rows], alphas, self.intercept)
-            held_out[:, held] = path.fits(Z[:, held])
-        if self.family.squared:
-            # Nothing is reweighted, so the fit to all rows is not needed.
-            return held_out, held_out
-        return _RidgePath.of(Z, target, weights, alphas, self.intercept).fits(Z), held_out
+            leverages = path.inverses @ scores**2 + self.intercept * roots**2
+            residuals /= np.maximum(1 - leverages, LEAST_SLACK)
+        else:
+            for rows in map(self.folds.held_out, range(self.folds.count)):
+                own = scores[:, rows]
+                hats = ((path.inverses[:, None] * own.T).reshape(-1, len(own)) @ own).reshape(-1, len(rows), len(rows))
+                slack = (1 + LEAST_SLACK) * np.eye(len(rows)) - self.intercept * np.outer(roots[rows], roots[rows])
+                residuals[:, rows] = np.linalg.solve(slack - hats, residuals[:, rows, None])[:, :, 0]
+        return np.vecdot(residuals, residuals)
+
+    def _refitted(self, Z: Floats, folds: Folds, linear: Floats, alphas: Floats) -> tuple[Floats, Floats]:
+        """A step of IRLS from each fold's linear predictors (folds, rows), which for squared loss is the whole fit.
+
+        Gives the held-out loss at each alpha, and the new linear predictors (alphas, folds, rows).
+        """
+        points, family, shares = self.points, self.family, self._shares
+        offset = 0.0 if points.offset is None else points.offset
+        working, residuals = family.working(points.y, family.mean(linear))
+        targets, fits = linear - offset + residuals, np.empty((len(alphas), *linear.shape))
+        for fold in range(folds.count):
+            rows = folds.training(fold)
+            weights = working[fold, rows] * shares[rows] / shares[rows].sum()
+            fits[:, fold] = _RidgePath.of(Z[:, rows], targets[fold, rows], weights, alphas, self.intercept).fits(Z)
+        fits += offset
+        (rows,) = (folds.labels < folds.count).nonzero()
+        deviances = family.deviances(points.y[rows], family.mean(fits[:, folds.labels[rows], rows]))
+        return deviances @ shares[rows] / shares[rows].sum(), fits
+
+    def _walk(self, Z: Floats, folds: Folds, alphas: Floats, near: Verdict) -> Verdict:
+        """A step of IRLS is right only near its own alpha, so settle at one, then go on to a better neighbour."""
+        logits = np.zeros((folds.count, len(self.points))) if near.logits is None else near.logits
+        logits, place = logits.clip(-BOLDEST_START, BOLDEST_START), min(max(near.place - 1, 0), len(alphas) - 1)
+        best, seen = Verdict(np.inf, float(alphas[0]), near.units), set()
+        for _ in range(MOST_REWEIGHTINGS):
+            first = max(place - 1, 0)
+            losses, fits = self._refitted(Z, folds, logits, alphas[first : place + 2])
+            change = np.abs(fits[place - first] - logits) / np.maximum(np.abs(logits), 1)
+            if change.mean() < SETTLED:
+                if not losses[place - first] < best.loss:
+                    break
+                best = Verdict(float(losses[place - first]), float(alphas[place]), near.units, place, logits)
+                seen.add(place)
+                if (place := first + int(losses.argmin())) in seen:
+                    break
+            logits = fits[place - first]
+        return best
 
 
 class _RidgePath(NamedTuple):
@@ -104,7 +157,7 @@ class _RidgePath(NamedTuple):
     weights: Floats  # (alphas, axes)
 
     @classmethod
-    def of(cls, Z: Floats, target: Floats, weights: Floats, alphas: Floats, intercept: bool) -> "_RidgePath":
+    def of(cls, Z: Floats, target: Floats, weights: Floats, alphas: Floats, intercept: bool) -> Self:
         shares, roots = weights / weights.sum() * intercept, np.sqrt(weights)
         means, level = Z @ shares, float(target @ shares)
         scaled = Z - means[:, None]
@@ -113,8 +166,6 @@ class _RidgePath(NamedTuple):
         inverses = 1 / (np.maximum(variances, 0) + alphas[:, None])
         return cls(means, level, axes, inverses, inverses * (scaled @ (roots * (target - level)) @ axes))
 
-    def scores(self, Z: Floats) -> Floats:
-        return self.axes.T @ (Z - self.means[:, None])
-
     def fits(self, Z: Floats) -> Floats:
+        """(alphas, rows)."""
         return self.level + self.weights @ self.axes.T @ (Z - self.means[:, None])

@@ -1,11 +1,13 @@
 """The exact output weights of radial units: a linear model of their outputs, with a ridge penalty."""
 
+from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
 
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Ending, Fit, LinearPredictor, drained
+from tuilab.engine.networks.pieces import pieces
 from tuilab.engine.networks.units import Units
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
@@ -34,11 +36,15 @@ def output_weights(units: Units, points: Sample, family: Family, intercept: bool
         return _by_reweighting(units.sample(points), family, intercept, penalty)
     if penalty and intercept and (summary := _with_ridge(_moments(units, points), alpha)):
         return Fit(least_squares(summary, intercept, family), SOLVED)
-    summary = reduce(merged, (units.sample(points.take(rows)).summary for rows in units.pieces(len(points))))
+    summary = reduce(merged, (piece.summary for piece in _in_pieces(units, points)))
     if penalty is None:
         return Fit(least_squares(summary, intercept, family), SOLVED)
     zero = LinearPredictor(0.0, np.zeros(len(units.widths)), family)
     return Fit(penalised_least_squares(summary, intercept, penalty, zero)[0], SOLVED)
+
+
+def _in_pieces(units: Units, points: Sample) -> Iterator[Sample]:
+    return (units.sample(points.take(rows)) for rows in pieces(len(points), len(units.widths)))
 
 
 def _moments(units: Units, points: Sample) -> Moments:
@@ -46,8 +52,7 @@ def _moments(units: Units, points: Sample) -> Moments:
         both = Moments(*map(np.array, zip(a, b, strict=True)))
         return Moments(*(field[0] for field in pooled(both, np.ones((1, 2)))))
 
-    pieces = (units.sample(points.take(rows)) for rows in units.pieces(len(points)))
-    return reduce(joined, (moments(piece.columns, piece.net_y, piece.weights) for piece in pieces))
+    return reduce(joined, (moments(piece.columns, piece.net_y, piece.weights) for piece in _in_pieces(units, points)))
 
 
 def _with_ridge(of: Moments, alpha: float) -> Summary | None:

@@ -15,8 +15,8 @@ RUNG = 1.5
 # ...up to this one. Wider units differ only by rounding from the polynomials that these already are.
 WIDEST_RUNG = 5
 NARROWEST_RUNG = -30
-# A width, or a doubling of the centres, is better only if it lowers the held-out error by this share.
-GAIN = 0.003
+# Another width, or twice the centres, is better only if it lowers the held-out error by this share.
+WIDTH_GAIN, COUNT_GAIN = 0.003, 0.01
 FEWEST_CENTRES = 4
 # Fine detail shows no gain until there are enough centres for it, so this many are always tried.
 ALWAYS_TRIED = 64
@@ -46,7 +46,7 @@ def best_width(judge: Judge, kernel: str, centres: Floats, near: Verdict | None)
         starts.append(rung_of(float(np.median(by_neighbours(centres, 2, radius)))))
     rung = min(starts, key=loss_at)
     for way in (-1, 1):
-        while NARROWEST_RUNG <= rung + way <= WIDEST_RUNG and loss_at(rung + way) < (1 - GAIN) * loss_at(rung):
+        while NARROWEST_RUNG <= rung + way <= WIDEST_RUNG and loss_at(rung + way) < (1 - WIDTH_GAIN) * loss_at(rung):
             rung += way
     return tried[rung]
 
@@ -58,7 +58,7 @@ def best_count(verdict_at: Callable[[int, Verdict | None], Verdict], most: int) 
     while count < most and len(last.units.widths) == count and (best is last or count < ALWAYS_TRIED):
         count = min(2 * count, most)
         last = verdict_at(count, last)
-        if last.loss < (1 - GAIN) * best.loss:
+        if last.loss < (1 - COUNT_GAIN) * best.loss:
             best = last
     return best
 

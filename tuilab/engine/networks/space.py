@@ -10,16 +10,21 @@ from tuilab.engine.encodings import Indicators
 from tuilab.engine.sample import Sample
 from tuilab.engine.summary import Summary
 
+# The share of a term's range that a limited space adds at each end.
+MARGIN = 0.1
+
 
 class Space(NamedTuple):
     """point = (x - means) * gains, after which each of `categories` is stretched to put its levels equally far apart.
 
-    A gain is 0 for a term that was constant in training, since nothing is known of what it does.
+    A gain is 0 for a term that was constant in training, since nothing is known of what it does. With `limits`,
+    a term beyond them counts as at them.
     """
 
     means: Floats
     gains: Floats
     categories: tuple[Indices, ...] = ()
+    limits: tuple[Floats, Floats] | None = None
 
     @classmethod
     def learned(cls, summary: Summary, design: Design, standardise: bool) -> Self:
@@ -38,9 +43,15 @@ class Space(NamedTuple):
                     categories.append(own)
         return cls(summary.means[:-1], gains / scales, tuple(categories))
 
+    def held_near(self, X: Floats) -> Self:
+        """The same space, ending a little beyond the range of these rows."""
+        least, most = X.min(axis=0), X.max(axis=0)
+        margin = MARGIN * (most - least)
+        return self._replace(limits=(least - margin, most + margin))
+
     def points(self, X: Floats) -> Floats:
         """(rows, terms), from the terms' own units."""
-        points = X - self.means
+        points = (X if self.limits is None else X.clip(*self.limits)) - self.means
         points *= self.gains
         return self._stretched(points, 0.5)
 

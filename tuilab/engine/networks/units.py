@@ -1,17 +1,16 @@
 """Radial units, and the fitted network that sums them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from tuilab.engine.arrays import Floats
 from tuilab.engine.fits import LinearPredictor
+from tuilab.engine.networks.pieces import predicted
 from tuilab.engine.networks.space import Space
 from tuilab.engine.sample import Sample, scattered
 
-# Rows are taken in pieces of about this many outputs, which stay in the processor's cache.
-PIECE_OUTPUTS = 60_000
 # A Gaussian is taken as level beyond this u²/σ², where it is 1e-109. Products of smaller ones underflow, slowly.
 FARTHEST = 500.0
 COVERAGE_ROWS = 250
@@ -78,11 +77,6 @@ class Units(NamedTuple):
         """The same rows with the units' outputs as their terms."""
         return Sample(self.outputs(points.X), points.y, points.weights, points.offset)
 
-    def pieces(self, rows: int) -> Iterator[slice]:
-        """Runs of rows, so that the outputs on all of them are never held at once."""
-        step = max(PIECE_OUTPUTS // len(self.widths), 4 * len(self.widths))
-        return (slice(start, start + step) for start in range(0, max(rows, 1), step))
-
 
 class Coverage(NamedTuple):
     """The share of rows that no unit reaches, and the units' mean output as a share of their peaks."""
@@ -119,10 +113,7 @@ class RadialPredictor(NamedTuple):
     covered: Coverage
 
     def predict(self, X: Floats, offset: Floats | None) -> Floats:
-        means = np.empty(len(X))
-        for rows in self.units.pieces(len(X)):
-            means[rows] = self.output.predict(self._outputs(X[rows]), None if offset is None else offset[rows])
-        return means
+        return predicted(self.output, self._outputs, X, offset)
 
     def loss(self, sample: Sample) -> float:
         return sample.mean(self.output.family.deviances(sample.y, self.predict(sample.X, sample.offset)))
