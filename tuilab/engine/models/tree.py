@@ -16,8 +16,7 @@ from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
 from tuilab.engine.text import brief
 from tuilab.engine.trees.ground import Ground, Grown
-from tuilab.engine.trees.growing import Limits, grow
-from tuilab.engine.trees.nodes import Nodes
+from tuilab.engine.trees.growing import Limits
 from tuilab.engine.trees.predictors import ConstantTree
 from tuilab.engine.trees.pruning import best_first, candidates, held_out_losses, surviving
 
@@ -48,11 +47,8 @@ class Tree(Grown):
     def train(self, sample: Sample, task: Task) -> Training:
         self.refuse_binary_offset(sample, task)
         ground, limits = Ground.of(sample, task), self.limits(len(sample), task.family)
-        bags = [np.arange(len(sample))]
-        nodes = grow(ground.ranked, ground.y, bags, ground.weights, limits)
-        variants = self._variants()
-        trees = [self._furnished(nodes, ground, bags, variant) for variant in variants]
-        place, alpha = 0, self.pruning
+        variants, trees = self._variants(), self._grown(ground, [np.arange(len(sample))], limits)
+        nodes, place, alpha = trees[0].nodes, 0, self.pruning
         if (alpha == "auto" or len(variants) > 1) and nodes.splits[0]:
             place, alpha = self._tuned(trees, ground, limits, task)
         tree = trees[place] if isinstance(alpha, str) else trees[place].keeping(surviving(trees[place].nodes, alpha))
@@ -69,28 +65,29 @@ class Tree(Grown):
         """The values of other settings that the inner folds are to choose from."""
         return [()]
 
-    def _furnished(self, nodes: Nodes, ground: Ground, bags: Sequence[Indices], variant: Chosen) -> ConstantTree:
-        """The trees grown on these bags, with what each node predicts and loses."""
+    def _grown(self, ground: Ground, bags: Sequence[Indices], limits: Limits) -> Sequence[ConstantTree]:
+        """A tree for each bag of rows, with what each node predicts and loses under each variant."""
+        nodes = ground.grown(bags, limits)
         if not ground.family.squared:
             shares = nodes.value
             value = (nodes.weight * shares + PRIOR_ROWS * ground.start) / (nodes.weight + PRIOR_ROWS)
             error = -2 * nodes.weight * (shares * np.log(value) + (1 - shares) * np.log1p(-value))
             nodes = nodes._replace(value=value, error=error)
-        return ConstantTree(nodes, ground.inputs, ground.family)
+        return [ConstantTree(nodes, ground.inputs, ground.family)]
 
-    def _tuned(self, trees: list[ConstantTree], ground: Ground, limits: Limits, task: Task) -> tuple[int, float | str]:
+    def _tuned(
+        self, trees: Sequence[ConstantTree], ground: Ground, limits: Limits, task: Task
+    ) -> tuple[int, float | str]:
         """The variant and the pruning with the least loss on the inner folds. Of equals, the smallest tree."""
         folds = task.inner_folds(ground.sample)
         # In time order, the last folds train on the most rows.
         used = range(folds.count)[-math.ceil(ENOUGH_HELD_OUT * folds.count / folds.bounds[folds.count]) :]
         bags, held = [folds.training(fold) for fold in used], [folds.held_out(fold) for fold in used]
-        nodes = grow(ground.ranked, ground.y, bags, ground.weights_of(np.concatenate(bags)), limits)
         scored: list[tuple[float, int, float | str]] = []
-        for place, (tree, variant) in enumerate(zip(trees, self._variants(), strict=True)):
-            inner = self._furnished(nodes, ground, bags, variant)
+        for place, (tree, inner) in enumerate(zip(trees, self._grown(ground, bags, limits), strict=True)):
             losses = _node_losses(inner, ground, held)
             if self.pruning == "off":
-                scored.append((losses[~nodes.splits].sum(), place, self.pruning))
+                scored.append((losses[~inner.nodes.splits].sum(), place, self.pruning))
                 continue
             alphas = candidates(tree.nodes) if self.pruning == "auto" else np.array([self.pruning])
             totals = held_out_losses(inner.nodes, losses, alphas)[::-1]

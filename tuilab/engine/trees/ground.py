@@ -1,6 +1,7 @@
 """What the tree models share: their limits, the rows as the grower reads them, and their refusals."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,9 +14,9 @@ from tuilab.engine.fits import Fit
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
-from tuilab.engine.trees.growing import Limits
+from tuilab.engine.trees.growing import Limits, grow
 from tuilab.engine.trees.inputs import Inputs, input_values, inputs_of
-from tuilab.engine.trees.nodes import BYTES_A_NODE
+from tuilab.engine.trees.nodes import BYTES_A_NODE, Nodes
 from tuilab.engine.trees.splitting import Ranked
 
 LARGEST_TARGET = 1e150
@@ -52,8 +53,11 @@ class Ground(NamedTuple):
         mean, rows = self.sample.mean(self.y), len(self.y)
         return mean if self.family.squared else (rows * mean + 0.5) / (rows + 1)
 
-    def weights_of(self, rows: Indices) -> Floats | None:
-        return None if self.weights is None else self.weights[rows]
+    def grown(self, bags: Sequence[Indices], limits: Limits, residuals: Floats | None = None) -> Nodes:
+        """A tree for each bag of rows, fitted to y or to the bags' `residuals`, end to end."""
+        rows = np.concatenate(bags)
+        weights = None if self.weights is None else self.weights[rows]
+        return grow(self.ranked, bags, self.y[rows] if residuals is None else residuals, weights, limits)
 
     def losses(self, rows: Indices, predicted: Floats) -> Floats:
         """The weighted deviance of each of these rows."""
@@ -110,9 +114,14 @@ def most_nodes(rows: int, limits: Limits) -> int:
     return 2 * int(min(max(rows // limits.min_leaf, 1), 2 ** min(limits.max_depth, 62))) - 1
 
 
-def check_memory(nodes: int, what: str, advice: str, bytes_each: int = 2 * BYTES_A_NODE) -> None:
-    """By default a node counts twice, since trees are copied when they are joined."""
-    if (size := nodes * bytes_each) > LARGEST_MODEL_BYTES:
+def check_trees(trees: int, rows: int, limits: Limits, remedy: str) -> None:
+    """Refuse an ensemble that might not fit in memory. Its nodes count twice, since joining trees copies them."""
+    size = 2 * trees * most_nodes(rows, limits) * BYTES_A_NODE
+    check_memory(size, f"{trees:,} such trees", f"Raise min leaf, lower max depth, or {remedy}.")
+
+
+def check_memory(size: int, what: str, advice: str) -> None:
+    if size > LARGEST_MODEL_BYTES:
         raise TuilabError(
             f"{what} could take {size / 2**30:,.1f} GiB, and the limit is {LARGEST_MODEL_BYTES // 2**30} GiB. {advice}"
         )

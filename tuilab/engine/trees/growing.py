@@ -18,32 +18,33 @@ class Limits(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """Each node is to try only `count` inputs, drawn at random."""
+    """Each node is to try only `size` inputs, drawn at random."""
 
-    count: int
+    size: int
     random: "np.random.Generator"
 
     def tried(self, inputs: int, nodes: int) -> Indices:
-        return self.random.random((nodes, inputs)).argsort(axis=1)[:, : self.count].T
+        return self.random.random((nodes, inputs)).argsort(axis=1)[:, : self.size].T
 
 
 def grow(
-    ranked: Ranked, y: Floats, bags: Sequence[Indices], weights: Floats | None, limits: Limits, draw: Draw | None = None
+    ranked: Ranked, bags: Sequence[Indices], y: Floats, weights: Floats | None, limits: Limits, draw: Draw | None = None
 ) -> Nodes:
-    """A tree for each bag of rows, whose nodes give the mean of y. `weights` are those of the bags, end to end."""
+    """A tree for each bag of rows, whose nodes give the mean of y. `y` and `weights` are the bags', end to end."""
     rows, sizes = np.concatenate(bags), np.array([len(bag) for bag in bags])
     layers: list[tuple[Floats, Indices, Floats, Floats]] = []
     cuts, subsets, first = [np.empty((6, 0), np.intp)], [np.empty(0, np.intp)], 0
     while True:
-        value, weight, error, pulls = _means(y.take(rows), weights, sizes)
+        value, weight, error, pulls = _means(y, weights, sizes)
         layers.append((value, sizes, weight, error))
         divisible = (sizes >= 2 * limits.min_leaf) & (error > 0)
-        if len(layers) > limits.max_depth or not len(ranked.codes) or not (opened := np.count_nonzero(divisible)):
+        if len(layers) > limits.max_depth or not len(ranked.codes) or not (opened := int(np.count_nonzero(divisible))):
             break
         parents, first = divisible.nonzero()[0] + first, first + len(sizes)
         frontier = Frontier(sizes, rows, weights, pulls)
         if opened < len(sizes):
-            frontier = frontier.take(divisible, divisible.repeat(sizes).nonzero()[0])
+            places = divisible.repeat(sizes).nonzero()[0]
+            frontier, y = frontier.take(divisible, places), y.take(places)
         sizes, rows, weights, _ = frontier
         # By Cauchy and Schwarz, this is at least the sum of the pulls' sizes.
         frontier.pulls[:] /= (np.sqrt(weight) * np.sqrt(error))[divisible].repeat(sizes)
@@ -62,7 +63,7 @@ def grow(
             subsets.append(parents[node] << CODE_BITS | ranked.ranks[inputs[node], rows[listed]])
         going = found.repeat(sizes)
         order = np.concatenate([(going > second).nonzero()[0], (going & second).nonzero()[0]])
-        rows, weights = rows.take(order), None if weights is None else weights.take(order)
+        rows, y, weights = rows.take(order), y.take(order), None if weights is None else weights.take(order)
         sizes = np.concatenate([(sizes - beyond)[found], beyond[found]])
         children = np.arange(first, first + 2 * made).reshape(2, made)
         cuts.append(np.concatenate([np.array([parents, inputs, below, above]).compress(found, axis=1), children]))
@@ -70,11 +71,11 @@ def grow(
 
 
 def _means(y: Floats, weights: Floats | None, sizes: Indices) -> tuple[Floats, Floats, Floats, Floats]:
-    """Each node's mean, weight and squared error, and each row's weighted residual. `y` is overwritten."""
+    """Each node's mean, weight and squared error, and each row's weighted residual."""
     starts = sizes.cumsum() - sizes
     # Measured from one of its own values, a target with a large offset keeps its digits, and a constant one is 0.
     origin = y.take(starts)
-    y -= origin.repeat(sizes)
+    y = y - origin.repeat(sizes)
     weight = sizes.astype(float) if weights is None else np.add.reduceat(weights, starts)
     mean = np.add.reduceat(y if weights is None else y * weights, starts) / weight
     y -= mean.repeat(sizes)

@@ -41,6 +41,13 @@ class Nodes(NamedTuple):
         return self.children[:, 0] != self.children[:, 1]
 
     @property
+    def parents(self) -> Indices:
+        """A root is its own."""
+        parents, splits = np.arange(len(self.value)), self.splits.nonzero()[0]
+        parents[self.children[splits]] = splits[:, None]
+        return parents
+
+    @property
     def gains(self) -> Floats:
         return self.drops(self.error)
 

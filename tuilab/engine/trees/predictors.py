@@ -37,7 +37,7 @@ class Trees:
     def _credits(self) -> Floats:
         """The error that each input removes."""
         splits = self.nodes.splits
-        return np.bincount(self.nodes.input[splits], self.nodes.gains[splits], len(self.inputs))
+        return np.bincount(self.nodes.input[splits], self.nodes.gains[splits], len(self.inputs)).astype(float)
 
 
 @dataclass(frozen=True, eq=False)

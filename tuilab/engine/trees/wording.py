@@ -49,14 +49,12 @@ class Reading(NamedTuple):
             branches.append(Branch(depth, condition, int(nodes.rows[node]), self.outcome(node), not splits[node]))
             for side in (1, 0) if node in opened else ():
                 place, narrowed = int(nodes.input[node]), self._narrowed(ranges, node, side)
-                latest = narrowed[place]._replace(**{"at_most" if side else "above": ""})
+                latest = narrowed[place]._replace(at_most="") if side else narrowed[place]._replace(above="")
                 stack.append((int(nodes.children[node, side]), depth + 1, self._phrase(place, latest), narrowed))
         return branches
 
     def rules(self, most: int) -> list[Branch]:
-        nodes, splits = self.nodes, self.nodes.splits
-        parents, leaves = np.zeros(len(splits), np.intp), np.flatnonzero(~splits)
-        parents[nodes.children[splits]] = np.flatnonzero(splits)[:, None]
+        nodes, parents, leaves = self.nodes, self.nodes.parents, np.flatnonzero(~self.nodes.splits)
         rules = []
         for leaf in leaves[np.argsort(-nodes.rows[leaves], kind="stable")[:most]].tolist():
             path = [leaf]
@@ -138,7 +136,7 @@ def statement(design: Design, right: str, log_odds: bool = False) -> str:
     """What is predicted, as in `mpg = 23.5` or `P(male) = 0.93`."""
     target = design.target
     if not target.classes:
-        return f"{target.label} = {right}" + " + offset" * bool(design.offsets)
+        return f"{target.label}{' - offset' * bool(design.offsets)} = {right}"
     event = f"{target.label} = 1" if target.classes == ("0", "1") else target.classes[1]
     return f"{'log-odds' if log_odds else 'P'}({event}) = {right}"
 

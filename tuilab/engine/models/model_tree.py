@@ -1,0 +1,83 @@
+"""A model tree: a regression tree with a linear model in each leaf, after Quinlan's M5."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tuilab.engine.arrays import Indices
+from tuilab.engine.families import Family
+from tuilab.engine.fits import Fit, Training
+from tuilab.engine.models.base import Review, Task
+from tuilab.engine.models.tree import Chosen, Tree
+from tuilab.engine.sample import Sample
+from tuilab.engine.settings import setting
+from tuilab.engine.text import shown
+from tuilab.engine.trees.ground import Ground, check_memory, most_nodes
+from tuilab.engine.trees.growing import Limits
+from tuilab.engine.trees.linear_leaves import ROOT_SMOOTHING, with_linear_models
+from tuilab.engine.trees.predictors import ConstantTree
+from tuilab.engine.validation import USUAL_FOLDS
+
+# A little, for a target with little noise, and so much that a small leaf hardly departs from its parent. Among more
+# values, the inner folds choose by chance as often as not.
+SMOOTHINGS = (2.0, 24.0)
+LEAST_USUAL_LEAF = 8
+# Splits are chosen on the target less this share of one linear fit. With none taken off they are spent on trends that
+# the leaves would fit anyway, and with all of it they chase that fit's largest errors.
+TREND_SHARE = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelTree(Tree):
+    """A tree with a linear model in each leaf."""
+
+    name = "model-tree"
+    smoothing: float | str = setting(
+        "auto",
+        "Rows that a parent's model counts as in a leaf. Auto cross-validates it.",
+        float,
+        words=("auto", "off"),
+        at_least=0,
+        at_most=1e12,
+    )
+
+    def train(self, sample: Sample, task: Task) -> Training:
+        terms = len(task.design.labels)
+        nodes = most_nodes(len(sample), self.limits(len(sample), task.family)) * (USUAL_FOLDS + 1)
+        # Each node has three arrays of terms, and one more for each smoothing. A few squares of terms are in work.
+        values = nodes * terms * (3 + len(self._smoothings)) + 8 * terms**2
+        advice = "Raise min leaf, use fewer terms, or use model tree, whose leaves are constants."
+        check_memory(8 * values, f"Linear models of {terms:,} terms in every node", advice)
+        return super().train(sample, task)
+
+    @property
+    def _smoothings(self) -> tuple[float, ...]:
+        if isinstance(self.smoothing, str):
+            return SMOOTHINGS if self.smoothing == "auto" else (0.0,)
+        return (self.smoothing,)
+
+    def _variants(self) -> list[Chosen]:
+        return [(("smoothing", each),) for each in SMOOTHINGS] if self.smoothing == "auto" else [()]
+
+    def _grown(self, ground: Ground, bags: Sequence[Indices], limits: Limits) -> Sequence[ConstantTree]:
+        roots, rows = ground.grown(bags, Limits(0, 1)), np.concatenate(bags)
+        (line,) = with_linear_models(roots, ground, bags, [ROOT_SMOOTHING])
+        predicted = line.outputs(ground.sample.X, rows, roots.roots.repeat(roots.rows))
+        nodes = ground.grown(bags, limits, ground.y[rows] - TREND_SHARE * predicted)
+        return with_linear_models(nodes, ground, bags, self._smoothings)
+
+    def usual_limits(self, rows: int, family: Family) -> Limits:
+        """A line reaches further than a constant, so leaves may grow with the rows."""
+        return Limits(math.inf, min(max(LEAST_USUAL_LEAF, math.isqrt(rows) // 3), max(rows // 4, 2)))
+
+    def objective(self, family: Family) -> str:
+        loss = "Σ(y − b − x·w)² / n" if family.squared else "binomial deviance(y, logistic(b + x·w)) / n"
+        return self._with_pruning(loss) + ",  b and w by leaf"
+
+    def describe(self, family: Family) -> str:
+        return super().describe(family) + ("" if self.smoothing == "auto" else f", smoothing {shown(self.smoothing)}")
+
+    def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
+        return super().review(fit, sample, task)._replace(withheld="the leaves were chosen by looking at the target")
