@@ -132,6 +132,11 @@ def test_divergence_stops_at_once_and_suggests_a_rate_that_works(solver, rate):
     assert fit(DATA, "y ~ .", Linear(solver=solver, learning_rate=suggested, max_steps=200)).train.r2 > 0.7
 
 
+def test_a_descent_that_starts_at_impossible_means_says_so():
+    with pytest.raises(Diverged, match="cannot start"):
+        fit(DATA | {"y": np.exp(y)}, "y ~ 0 + .", Linear(solver="gd", family="gamma", link="identity"))
+
+
 def test_a_step_knows_its_loss_on_the_held_out_rows():
     *events, finished = run(DATA, "y ~ .", Linear(solver="gd", max_steps=4), Holdout(0.3))
     rows = finished.result.validation.rows

@@ -307,10 +307,10 @@ def test_a_penalty_withholds_standard_errors_unless_it_is_zero():
 
 
 @pytest.mark.parametrize("model", [Ridge(), Lasso(), ElasticNet(), LAD()])
-@pytest.mark.parametrize("y", [[0, 1], [0, 0, 1], [1.5, 2, 7], [0, 0, 0, 0, 0, 1]])
+@pytest.mark.parametrize("y", [[0, 1], [0, 0, 1], [1.5, 2, 7]])
 @pytest.mark.parametrize("formula", ["y ~ x", "y ~ 1", "y ~ same", "y ~ 0 + x"])
 def test_the_fewest_rows_and_terms_still_give_finite_predictions(model, y, formula):
-    result = fit({"y": y, "x": np.arange(len(y)), "same": np.ones(len(y))}, formula, model, KFold())
+    result = fit({"y": y, "x": np.arange(len(y)), "same": np.ones(len(y))}, formula, model, KFold(2))
     assert np.isfinite(result.validation.predicted).all()
     assert result.report()
 

@@ -214,8 +214,9 @@ def test_folds_that_cannot_be_made_are_refused(scheme, message):
         fit(random_table(16), "y ~ a", None, scheme)
 
 
-def test_collinear_folds_of_many_rows_equal_the_plain_loop():
-    table = random_table(3, rows=9000)
+@pytest.mark.parametrize("rows", [9000, 100_001])
+def test_collinear_folds_of_many_rows_equal_the_plain_loop(rows):
+    table = {name: values for name, values in random_table(3, rows).items() if name in ("y", "a", "twin", "b")}
     result = fit(table, "y ~ a + twin + b", Linear(), KFold(7))
     expected = plain_loop(table, "y ~ a + b", Linear(), result)
     np.testing.assert_allclose(result.validation.predicted, expected, rtol=1e-10)

@@ -15,7 +15,7 @@ MODEL = Setting("linear", "The kind of model.", None, words=tuple(MODELS), name=
 CV_WORDS: dict[str, type[Validation] | None] = {"loo": LeaveOneOut, "none": None}
 CV = Setting(
     "auto",
-    "How many folds, loo to leave one out, or none. Auto is 10, or fewer when rows are few.",
+    "How many folds, loo to leave one out, or none. Auto is usually 10.",
     int,
     words=("auto", *CV_WORDS),
     at_least=2,

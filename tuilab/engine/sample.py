@@ -14,6 +14,8 @@ LARGEST_STACK = 4_000_000
 MOST_STACKED_FOLDS = 64
 # A run of folds with fewer rows than this is summarised from its rows, sooner than from its halves.
 FEWEST_ROWS_TO_HALVE = 2_000
+# A column longer than this does not stay in the processor's cache.
+CACHED_ROWS = 100_000
 
 
 class Sample:
@@ -57,6 +59,17 @@ class Sample:
             for column, taken in zip(self.columns, columns, strict=True):
                 # Only with the default mode does NumPy copy through a buffer.
                 column.take(rows, out=taken, mode="clip")
+        return self._with_rows(columns, rows)
+
+    def permuted(self, order: Indices) -> "Sample":
+        """As `take` with every row once. Reading each column straight through is kinder to the cache."""
+        columns, places = np.empty((len(self.columns), len(self))), np.empty_like(order)
+        places[order] = np.arange(len(order))
+        for column, moved in zip(self.columns, columns, strict=True):
+            moved[places] = column
+        return self._with_rows(columns, order)
+
+    def _with_rows(self, columns: Floats, rows: Indices | slice) -> "Sample":
         weights, offset = (None if values is None else values[rows] for values in (self.weights, self.offset))
         return Sample(columns, self.y[rows], weights, offset)
 
@@ -92,7 +105,7 @@ class Partition:
 
     def __init__(self, whole: Sample, folds: Folds) -> None:
         self._whole, self.folds = whole, folds
-        self.sorted = whole.take(folds.order)
+        self.sorted = whole.permuted(folds.order) if len(whole) > CACHED_ROWS else whole.take(folds.order)
         self._sizes = folds.training_sums(None).tolist()
         self._parts = len(folds.bounds) - 1
         self._halved: dict[tuple[int, int], Summary] = {}

@@ -50,7 +50,7 @@ def review_linear(fit: Fit, optimum: Fit, sample: Sample, task: Task) -> Review:
     elif rank < len(sample) and least <= EXACT_FIT * null + task.family.squared * (1e-15 * sample.mean(sample.y)) ** 2:
         notice = "The fit is exact: the terms determine the target. Check that it was not computed from them."
         findings.append((notice, "the fit is exact"))
-    elif rank < len(sample):
+    elif rank < len(sample) and task.design.kept is None:
         findings.append((_overdispersion(best, len(sample) - rank, sample), ""))
     ending = fit.ending
     if fit is not optimum and optimum.ending.separated:

@@ -4,12 +4,14 @@ This is quick from a good start, and takes no care: a fit that does not settle i
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices, Mask
 from tuilab.engine.families import Family
+from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample, scattered
 from tuilab.engine.solvers.active_set import Quadratics, minimise, newton_step
@@ -64,6 +66,17 @@ class Chord:
         # Fits whose curvature changed in the last approach, and is cheap enough to measure ahead of the next.
         self._shifting = np.zeros(fits, bool)
 
+    def borrow_curvature(self, some: Sample, predictor: LinearPredictor) -> None:
+        """Begin a lone fit with the curvature that some of its rows have, which is far cheaper than its own."""
+        prior = np.ones(len(some)) if some.weights is None else some.weights
+        with np.errstate(all="ignore"):
+            weights = self._family.curvature(some.y, predictor.predict(some.X, some.offset)) * prior
+        found = stacked([moments(some.columns, some.y, weights * (self._totals[0] / prior.sum()))])
+        found.means[:, :-1] -= self._centres
+        with suppress(np.linalg.LinAlgError):
+            self._keep(found, np.arange(1))
+            self._begin()
+
     def approach(self, start: Floats, penalty: Penalty | None, tolerance: float) -> Iterator[Approach]:
         """Step until every fit has settled or been given up. Without a penalty, all rows must be of full rank."""
         current = start.copy()
@@ -98,8 +111,7 @@ class Chord:
         """Have curvatures to start with. Gives the fits to try: if `unique`, those whose rows pin down each weight."""
         if not self._measured:
             self._first_curvature(current[-1])
-            self._measured = True
-            self._variances = np.vecdot(self._roots[-1], self._roots[-1]) * self._scales[-1] ** 2 / self._heights[-1]
+            self._begin()
         elif self._shifting.any():
             self._measure_curvature(current, np.flatnonzero(self._shifting))
         self._shifting[:] = False
@@ -108,6 +120,11 @@ class Chord:
         inverses = np.linalg.inv(self._roots)
         inflation = np.einsum("kij,kij->kj", inverses, inverses) * np.vecdot(self._roots[-1], self._roots[-1])
         return np.flatnonzero((inflation < LARGEST_INFLATION).all(axis=1))
+
+    def _begin(self) -> None:
+        """Steps are measured by the terms' spreads at the first curvature, which later ones must not shrink."""
+        self._variances = np.vecdot(self._roots[-1], self._roots[-1]) * self._scales[-1] ** 2 / self._heights[-1]
+        self._measured = True
 
     def _means(self, coefficients: Floats, rows: slice = slice(None)) -> Floats:
         eta = coefficients[..., 1:] @ self._columns[:, rows]

@@ -121,7 +121,7 @@ class LinearSurface:
         if self.family.squared and batch >= self.rows:
             return _extreme_eigenvalues(self._condensed[0])
         at_start = self.family.working(self.sample.y, self.family.mean(self._base))[0]
-        scaled = self._Z * np.sqrt(np.nan_to_num(at_start, nan=1.0) * self._shares / self.rows)[:, None]
+        scaled = self._Z * np.sqrt(np.nan_to_num(at_start, nan=1.0, posinf=1.0) * self._shares / self.rows)[:, None]
         most, least = _extreme_eigenvalues(scaled)
         steepest_row = self.rows * float(np.einsum("ij,ij->i", scaled, scaled).max())
         return most + (max(steepest_row - most, 0) / batch if batch < self.rows else 0), least

@@ -16,20 +16,29 @@ from tuilab.engine.solvers.stopping import States, Stopping, drive
 MANY_ROWS = 5_000
 # A pilot fit needs this many rows a term to be near the answer, and is worth it on a small share of the rows.
 PILOT_ROWS_A_TERM = 40
-LARGEST_PILOT = 0.25
-PILOT_RULES = Stopping(tolerance=0.05, max_steps=10)
+USUAL_PILOT, LARGEST_PILOT = 0.1, 0.25
+ROUGH_RULES = Stopping(tolerance=0.05, max_steps=10)
 MOST_FOLDS_TOGETHER = 32
 # How far from the optimum a fit may be left, as a share of its linear predictor.
 TOLERANCE = 1e-8
 SETTLED = Ending("converged", "steps became shorter than the tolerance")
 
 
-def maximum_likelihood(sample: Sample, family: Family, intercept: bool) -> Training:
-    """From a pilot fit to some of the rows if there are many, and else by IRLS from the null model."""
-    pilot = _pilot(sample, family, intercept)
-    if pilot is None:
-        return irls.train(sample, intercept, irls.null_model(sample, family, intercept))
-    return drive(_from_pilot(sample, intercept, pilot), itself, irls.RULES, irls.MOST_STEPS)
+def maximum_likelihood(sample: Sample, family: Family, intercept: bool, rough: bool = False) -> Training:
+    """From a rough fit to a scattering of the rows if there are many, and else by IRLS from the null model.
+
+    If those rows have a unique and finite optimum, so have all the rows.
+    """
+    rules = ROUGH_RULES if rough else irls.RULES
+    size = max(PILOT_ROWS_A_TERM * (len(sample.columns) + 1), round(USUAL_PILOT * len(sample)))
+    if len(sample) >= MANY_ROWS and size <= LARGEST_PILOT * len(sample) and family.convex:
+        some = sample.take(scattered(size, len(sample)))
+        pilot = drained(maximum_likelihood(some, family, intercept, rough=True))
+        if pilot.ending.reason == "converged" and not irls.solution(pilot).dropped:
+            tolerance = max(TOLERANCE, rules.tolerance / 10)
+            states = _from_pilot(sample, some, intercept, irls.solution(pilot), tolerance)
+            return drive(states, itself, rules, irls.MOST_STEPS)
+    return irls.train(sample, intercept, irls.null_model(sample, family, intercept), rules=rules)
 
 
 def fit_folds(partition: Partition, family: Family, intercept: bool) -> dict[int | None, Fit]:
@@ -52,20 +61,11 @@ def fit_folds(partition: Partition, family: Family, intercept: bool) -> dict[int
     return fits
 
 
-def _pilot(sample: Sample, family: Family, intercept: bool) -> LinearPredictor | None:
-    """A rough fit to a scattering of the rows. If that has a unique and finite optimum, so have all the rows."""
-    size = max(PILOT_ROWS_A_TERM * (len(sample.columns) + 1), 10 * math.isqrt(len(sample)))
-    if len(sample) < MANY_ROWS or size > LARGEST_PILOT * len(sample) or not family.convex:
-        return None
-    some = sample.take(scattered(size, len(sample)))
-    rough = drained(irls.train(some, intercept, irls.null_model(some, family, intercept), rules=PILOT_RULES))
-    return irls.solution(rough) if rough.ending.reason == "converged" and not irls.solution(rough).dropped else None
-
-
-def _from_pilot(sample: Sample, intercept: bool, pilot: LinearPredictor) -> States:
+def _from_pilot(sample: Sample, some: Sample, intercept: bool, pilot: LinearPredictor, tolerance: float) -> States:
     family, current, step, first_loss = pilot.family, pilot, 0, math.inf
     chord = Chord(sample, family, intercept, None, np.ones((1, len(pilot.weights))))
-    for (found,), (settled,), loss in chord.approach(pilot.coefficients[None], None, TOLERANCE):
+    chord.borrow_curvature(some, pilot)
+    for (found,), (settled,), loss in chord.approach(pilot.coefficients[None], None, tolerance):
         if not loss < first_loss * (1 + irls.SAME_LOSS):
             break
         yield State(step, current, loss, loss / 2)
