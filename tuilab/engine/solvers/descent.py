@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from tuilab.engine.arrays import Floats
-from tuilab.engine.fits import Ending, State
+from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.fits import Ending, Predictor, State
 from tuilab.engine.settings import Condition, setting
 from tuilab.engine.solvers.stopping import DESCENDS, States, Stopping
 from tuilab.engine.solvers.surfaces import LinearSurface
@@ -36,6 +36,28 @@ PLATEAU = 25
 Shrink: TypeAlias = Callable[[Floats, Floats | float], Floats]
 # An update rule turns weights, a gradient, its own memory (None at first) and a rate into new weights and memory.
 Rule: TypeAlias = Callable[[Floats, Floats, Any, float, Shrink], tuple[Floats, Any]]
+
+
+class Surface(Protocol):
+    """An objective over `size` weights, from a loss on `rows` rows. `LinearSurface` says what each member means."""
+
+    @property
+    def size(self) -> int: ...
+    @property
+    def rows(self) -> int: ...
+    @property
+    def unit(self) -> float: ...
+    @property
+    def smooth(self) -> bool: ...
+    @property
+    def quadratic(self) -> bool: ...
+    def read(self, v: Floats) -> Predictor: ...
+    def objective(self, loss: float, v: Floats) -> float: ...
+    def measure(self, v: Floats) -> tuple[float, Floats]: ...
+    def gradient(self, v: Floats, rows: Indices) -> Floats: ...
+    def with_ridge(self, gradient: Floats, v: Floats) -> Floats: ...
+    def shrunk(self, v: Floats, rate: Floats | float) -> Floats: ...
+    def curvatures(self, batch: int) -> tuple[float, float]: ...
 
 
 def plain(v: Floats, gradient: Floats, memory: None, rate: float, shrink: Shrink) -> tuple[Floats, None]:
@@ -122,19 +144,20 @@ class Descent(Stopping):
         usual = {"widrow-hoff": 1, "minibatch": USUAL_BATCH}.get(self.solver, rows)
         return min(rows, self.batch_size if isinstance(self.batch_size, int) else usual)
 
-    def in_blocks(self, surface: LinearSurface) -> bool:
+    def in_blocks(self, surface: Surface) -> bool:
         """Whether the updates, one for each row, are linear, so that a block of them can be taken at once."""
         plain_rows = self.batch(surface.rows) == 1 and self.solver not in ("momentum", "adam")
-        return plain_rows and surface.quadratic and not (surface.l1 or surface.l2)
+        linear = isinstance(surface, LinearSurface) and not (surface.l1 or surface.l2)
+        return plain_rows and linear and surface.quadratic
 
-    def usual_steps(self, surface: LinearSurface) -> int:
+    def usual_steps(self, surface: Surface) -> int:
         """Enough to converge on ordinary data, and few enough to end in seconds where a step reads every row."""
         if (batch := self.batch(surface.rows)) < surface.rows:
             rows = 200_000 if self.in_blocks(surface) else min(200_000, 20_000 * batch)
             return int(np.clip(rows // surface.rows, 10, 500))
         return 100_000 if surface.quadratic else int(np.clip(20_000_000 // surface.rows, 500, 20_000))
 
-    def usual_rate(self, surface: LinearSurface) -> float:
+    def usual_rate(self, surface: Surface) -> float:
         if self.solver == "adam":
             return ADAM_STRIDE * surface.unit
         batch = self.batch(surface.rows)
@@ -143,7 +166,7 @@ class Descent(Stopping):
         steepest, flattest = surface.curvatures(batch)
         return damping / (steepest + GENTLENESS * flattest or 1.0)
 
-    def advice_on_divergence(self, surface: LinearSurface, step: int) -> str:
+    def advice_on_divergence(self, surface: Surface, step: int) -> str:
         if not step:
             return (
                 "Gradient descent cannot start: the first weights give means that the family does not allow. "
@@ -156,7 +179,7 @@ class Descent(Stopping):
         )
 
 
-def descend(surface: LinearSurface, settings: Descent, random: "np.random.Generator") -> States:
+def descend(surface: Surface, settings: Descent, random: "np.random.Generator") -> States:
     """Step by the update rule. An automatic rate is halved, and the step retaken, if the objective jumps."""
     automatic = isinstance(settings.learning_rate, str)
     first_rate = settings.usual_rate(surface) if automatic else float(settings.learning_rate)
@@ -170,7 +193,7 @@ def descend(surface: LinearSurface, settings: Descent, random: "np.random.Genera
 
     def one_pass(v: Floats, memory: Any, rate: float) -> tuple[Floats, Any]:
         order = random.permutation(surface.rows) if settings.shuffle else np.arange(surface.rows)
-        if settings.in_blocks(surface):
+        if isinstance(surface, LinearSurface) and settings.in_blocks(surface):
             return surface.row_by_row(v, order, rate), memory
         for start in range(0, surface.rows, batch):
             rows = order[start : start + batch]
@@ -212,7 +235,7 @@ def descend(surface: LinearSurface, settings: Descent, random: "np.random.Genera
     return Ending("stalled", "no learning rate lowers the loss")
 
 
-def _shrunk_by_share(surface: LinearSurface, share: float, v: Floats, rate: Floats | float) -> Floats:
+def _shrunk_by_share(surface: Surface, share: float, v: Floats, rate: Floats | float) -> Floats:
     """A short last batch has its share of the penalty, as it has of the loss."""
     return surface.shrunk(v, rate * share)
 
