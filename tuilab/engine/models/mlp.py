@@ -10,19 +10,19 @@ from tuilab.engine.fits import Fit, Training
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.models.linear_review import giveaways, null_loss
 from tuilab.engine.networks.descending import descended
+from tuilab.engine.networks.judging import FEWEST_ROWS_TO_CHOOSE, LIGHT_ALPHA, too_few_to_choose
 from tuilab.engine.networks.perceptron import NetworkSurface
 from tuilab.engine.networks.space import Space
 from tuilab.engine.sample import Sample, scattered
 from tuilab.engine.settings import declared, setting
-from tuilab.engine.solvers.descent import GRADIENT_SOLVERS, Descent
-from tuilab.engine.solvers.surfaces import LinearSurface
+from tuilab.engine.solvers.descent import GRADIENT_SOLVERS, Descent, Surface
 from tuilab.engine.text import brief
 
 # With more rows than this, Adam takes them in batches, and alpha is chosen on so many of them.
 MANY_ROWS, LARGE_BATCH = 2_000, 256
 # A network's loss falls for ever, ever more slowly, so these limits are what usually ends a fit.
 ADAM_STEPS, PLAIN_STEPS = 800, 5_000
-UPDATES_IN_BATCHES, FEWEST_PASSES, MOST_PASSES = 20_000, 10, 500
+UPDATES_IN_BATCHES, FEWEST_PASSES, MOST_PASSES = 20_000, 10, 2_000
 PILOTS, PILOT_STEPS = 3, 200
 # The first pilot's penalty, as a multiple of 1/rows, and the range within which alpha is kept.
 FIRST_PENALTY, LEAST_ALPHA, MOST_ALPHA = 0.1, 1e-9, 1.0
@@ -67,13 +67,13 @@ class MLP(Descent, Model):
             return LARGE_BATCH
         return super().batch(rows)
 
-    def usual_steps(self, surface: LinearSurface) -> int:
+    def usual_steps(self, surface: Surface) -> int:
         if (batch := self.batch(surface.rows)) < surface.rows:
             return min(max(UPDATES_IN_BATCHES * batch // surface.rows, FEWEST_PASSES), MOST_PASSES)
         return min(ADAM_STEPS if self.solver == "adam" else PLAIN_STEPS, super().usual_steps(surface))
 
     def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
-        notices, ending = giveaways(sample, task), fit.ending
+        notices, ending = [*giveaways(sample, task), *too_few_to_choose(fit, sample)], fit.ending
         if self.start == "zero":
             ending = ending._replace(reason="stalled") if ending.reason == "converged" else ending
             notices.append(
@@ -106,6 +106,8 @@ def _by_evidence(surface_over: Callable[[float, Sample], NetworkSurface], sample
     With γ = Σ λ/(λ + alpha) over the curvatures λ, the number of weights that the rows determine,
     alpha = γ σ² / (n |v|²). The noise σ² is n MSE/(n - γ), or 1 for a binary target.
     """
+    if len(sample) < FEWEST_ROWS_TO_CHOOSE:
+        return LIGHT_ALPHA
     pilot = sample if len(sample) <= MANY_ROWS else sample.take(scattered(MANY_ROWS, len(sample)))
     rows, brief_fit = len(pilot), MLP(max_steps=PILOT_STEPS)
     alpha = FIRST_PENALTY / rows

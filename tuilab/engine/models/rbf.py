@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tuilab.engine.errors import counted
+from tuilab.engine.errors import counted, listed
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, LinearPredictor, Predictor, Progress, State, Training, itself
 from tuilab.engine.models.base import Model, Review, Task
@@ -15,13 +15,14 @@ from tuilab.engine.models.linear_review import AT_THE_OPTIMUM, giveaways, judge_
 from tuilab.engine.networks.building import Builder
 from tuilab.engine.networks.centres import distinct
 from tuilab.engine.networks.descending import descended
+from tuilab.engine.networks.judging import too_few_to_choose
 from tuilab.engine.networks.output import output_weights, ridge_on
 from tuilab.engine.networks.recipe import WIDTH_RULES, Recipe
 from tuilab.engine.networks.space import Space
 from tuilab.engine.networks.units import KERNELS, Coverage, RadialPredictor, Units
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
-from tuilab.engine.solvers.descent import GRADIENT_SOLVERS, Descent
+from tuilab.engine.solvers.descent import GRADIENT_SOLVERS, Descent, Surface
 from tuilab.engine.solvers.irls import solution
 from tuilab.engine.solvers.surfaces import LinearSurface
 from tuilab.engine.text import brief
@@ -75,7 +76,7 @@ class RBF(Descent, Recipe, Model):
 
         return descended(self, units.sample(points), surface_over, task.seed)
 
-    def usual_steps(self, surface: LinearSurface) -> int:
+    def usual_steps(self, surface: Surface) -> int:
         return min(super().usual_steps(surface), MOST_PASSES if self.batch(surface.rows) < surface.rows else MOST_STEPS)
 
     def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
@@ -83,7 +84,8 @@ class RBF(Descent, Recipe, Model):
         assert isinstance(network, RadialPredictor)
         points, ending = network.space.sample(sample), fit.ending
         alpha = dict(fit.chosen)["alpha"] if isinstance(self.alpha, str) else self.alpha
-        notices = [*giveaways(sample, task), self._on_count(network, points), self._on_widths(network)]
+        notices = [*giveaways(sample, task), *too_few_to_choose(fit, sample)]
+        notices += [self._on_count(network, points), self._on_widths(network)]
         if ending.separated:
             notices.append(
                 "Separation: the units predict some rows perfectly, so their weights have no finite estimate. "
@@ -109,10 +111,9 @@ class RBF(Descent, Recipe, Model):
         if isinstance(self.centres, str) or count >= self.centres:
             return ""
         found = len(distinct(points.X, np.arange(len(points)), self.centres))
-        why = f"the rows have only {counted(found, 'distinct input')}"
-        if found > count and self.placement == "ols":
-            why = "no other unit adds anything to those"
-        return f"The network has {counted(count, 'centre')} and not {self.centres:,}, since {why}."
+        causes = [f"the rows have only {counted(found, 'distinct input')}"] * (found < self.centres)
+        causes += ["no other unit adds anything"] * (count < found)
+        return f"The network has {counted(count, 'centre')} and not {self.centres:,}, since {listed(causes)}."
 
     def _on_widths(self, network: RadialPredictor) -> str:
         if self.width in WIDTH_RULES and len(network.units.widths) == 1:

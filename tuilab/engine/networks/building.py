@@ -11,8 +11,8 @@ from tuilab.engine.design import LARGEST_MATRIX_BYTES
 from tuilab.engine.errors import TuilabError, counted
 from tuilab.engine.models.base import Task
 from tuilab.engine.networks import centres as placing
-from tuilab.engine.networks.judging import Judge, Verdict
-from tuilab.engine.networks.recipe import COUNTED, WIDTH_RULES, Recipe
+from tuilab.engine.networks.judging import FEWEST_ROWS_TO_CHOOSE, LIGHT_ALPHA, Judge, Verdict
+from tuilab.engine.networks.recipe import WIDTH_RULES, Recipe
 from tuilab.engine.networks.refining import refined
 from tuilab.engine.networks.search import best_count, best_width, radius_of
 from tuilab.engine.networks.units import Units, squared_distances
@@ -28,14 +28,15 @@ MOST_CENTRES, PLENTY_OF_ROWS = 512, 2_000
 # Refined centres each do the work of several fixed ones, and overfit sooner.
 MOST_REFINED_CENTRES = 32
 FEWEST_CANDIDATES = 1_000
-LIGHT_ALPHA = 1e-4
 # Solving holds about this many squares of the centres, and this many copies of the outputs that it needs at once.
 SQUARES_HELD, COPIES_HELD = 8, 3
 
 
 class Builder:
-    """`points` are the training rows in the network's space. `streamed` says that the output weights will be
-    found without holding the outputs on all rows, and `weakest` is the judge's."""
+    """`points` are the training rows in the network's space, and `weakest` is the judge's.
+
+    `streamed` says that the output weights will be found without holding the outputs on all rows.
+    """
 
     def __init__(self, recipe: Recipe, points: Sample, task: Task, streamed: bool, weakest: float) -> None:
         self.recipe, self.points, self.task, self.weakest = recipe, points, task, weakest
@@ -51,10 +52,10 @@ class Builder:
         recipe = self.recipe
         for centres in self._placed():
             yield centres
-        if self._tunes_width and recipe.placement not in COUNTED:
+        if "centres" in self.chosen:
+            self.chosen["centres"] = len(centres)
+        if recipe.placement not in ("k-means", "random") and self._open:
             self._adopt(self._verdict(centres))
-        elif recipe.alpha == "auto" and recipe.placement not in ("k-means", "random"):
-            self._adopt(self.judge.verdict(self.units(centres)))
         units = self.units(centres)
         if recipe.width == "alternating":
             del self.chosen["width"]
@@ -79,7 +80,7 @@ class Builder:
     def shown_alpha(self, units: Units) -> float:
         """`alpha`, or a light one while that is yet to be chosen."""
         pending = self.recipe.alpha == "auto" and "alpha" not in self.chosen
-        return LIGHT_ALPHA * float(units.peaks.mean()) ** 2 if pending else self.alpha
+        return _light_alpha(units) if pending else self.alpha
 
     @cached_property
     def pilot(self) -> Sample:
@@ -102,6 +103,10 @@ class Builder:
     @property
     def _tunes_width(self) -> bool:
         return self.recipe.width in ("auto", "alternating")
+
+    @property
+    def _open(self) -> bool:
+        return self._tunes_width or self.recipe.alpha == "auto"
 
     def _placed(self) -> Iterator[Floats]:
         recipe, X = self.recipe, self.points.X
@@ -135,11 +140,13 @@ class Builder:
             return len(best.units.widths)
         if not self._fits_in_memory(asked):
             asked = self._checked(len(placing.distinct(self.points.X, self.order, asked)))
-        if self._tunes_width or self.recipe.alpha == "auto":
+        if self._open:
             self._adopt(self._trial(asked, None))
         return asked
 
     def _best_trial(self) -> Verdict:
+        if len(self.points) < FEWEST_ROWS_TO_CHOOSE:
+            return self._trial(len(self.points), None)
         halvings = (not self.task.family.squared) + (bool(self.judge.folds) and len(self.pilot) < PLENTY_OF_ROWS)
         most = MOST_REFINED_CENTRES if self.recipe.width == "alternating" else MOST_CENTRES // 2**halvings
         while most > 1 and not self._fits_in_memory(most):
@@ -157,13 +164,15 @@ class Builder:
         return deque(placing.k_means(self.pilot.X, self.pilot.weights, centres), maxlen=1)[0]
 
     def _verdict(self, centres: Floats, near: Verdict | None = None) -> Verdict:
-        if self._tunes_width:
+        if len(self.points) < FEWEST_ROWS_TO_CHOOSE:
+            return Verdict(0.0, _light_alpha(self.units(centres)), self.units(centres))
+        if self._tunes_width and not self.width:
             return best_width(self.judge, self.recipe.kernel, centres, near)
         return self.judge.verdict(self.units(centres), near)
 
     def _adopt(self, verdict: Verdict) -> None:
         if self._tunes_width:
-            self.width = self.chosen["width"] = float(verdict.units.widths[0])
+            self.width = self.chosen["width"] = float(verdict.units.widths.max())
         if self.recipe.alpha == "auto":
             self.alpha = self.chosen["alpha"] = verdict.alpha
 
@@ -208,3 +217,7 @@ class Builder:
                 "Use placement k-means with centres auto, which keeps to a few hundred."
             )
         return count
+
+
+def _light_alpha(units: Units) -> float:
+    return LIGHT_ALPHA * float(units.peaks.mean()) ** 2

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
-from tuilab.engine.networks.pieces import PIECE_OUTPUTS
+from tuilab.engine.networks.pieces import PIECE_OUTPUTS, pieces
 from tuilab.engine.networks.units import Units
 from tuilab.engine.sample import Sample
 
@@ -57,23 +57,23 @@ def k_means(points: Floats, weights: Floats | None, centres: Floats) -> Iterator
     """
     yield centres
     count, homes = len(centres), _Homes(points, len(centres))
-    masses = np.column_stack([points, np.ones(len(points))])
-    if weights is not None:
-        masses *= weights[:, None]
-    masses = np.ascontiguousarray(masses)
-    # All rows start in a spare last cluster, and so leave it in the first step.
-    sums, sizes = np.zeros((count + 1, masses.shape[1])), np.zeros(count + 1, np.intp)
-    cells = np.arange(sums.size).reshape(sums.shape)
+    # For each cluster, the weighted sums of the terms, the weight and the number of rows. Rows start in a spare one.
+    sums = np.zeros((points.shape[1] + 2, count + 1))
     for _ in range(MOST_LLOYD_STEPS):
-        rows, old, new = homes.update(centres)
-        if not len(rows):
+        moved, old, new = homes.update(centres)
+        if not len(moved):
             return
-        moved = masses[rows].ravel()
-        for home, sign in ((new, 1), (old, -1)):
-            sums += sign * np.bincount(cells[home].ravel(), moved, sums.size).reshape(sums.shape)
-            sizes += sign * np.bincount(home, minlength=count + 1)
-        held = (sizes[:-1, None] > 0) & (sums[:-1, -1:] > 0)
-        centres = np.divide(sums[:-1, :-1], sums[:-1, -1:], out=centres.copy(), where=held)
+        for piece in pieces(len(moved), count):
+            rows = moved[piece]
+            masses, transfers = np.ones((len(sums), len(rows))), np.zeros((len(rows), count + 1))
+            points.T.take(rows, axis=1, out=masses[:-2], mode="clip")
+            if weights is not None:
+                masses[:-1] *= weights[rows]
+            each = np.arange(len(rows))
+            transfers[each, old[piece]], transfers[each, new[piece]] = -1, 1
+            sums += masses @ transfers
+        held = sums[-2:, :-1].min(axis=0) > 0
+        centres = np.divide(sums[:-2, :-1], sums[-2, :-1], out=centres.T.copy(), where=held).T
         yield centres
 
 
@@ -85,14 +85,14 @@ class _Homes:
         lifted = np.ones((points.shape[1] + 1, len(points)), np.float32)
         np.divide(points.T, -self.size, out=lifted[:-1], casting="same_kind")
         self.step = max(2 * PIECE_OUTPUTS // count, 256)
-        self.pieces = [lifted[:, start : start + self.step] for start in range(0, len(points), self.step)]
+        self.pieces = [lifted[:, start : start + self.step].copy() for start in range(0, len(points), self.step)]
         self.homes = np.full(len(points), count)
         self.across = np.arange(self.step)
 
     def update(self, centres: Floats) -> tuple[Indices, Indices, Indices]:
         """The rows whose nearest centre has changed, with the old and the new."""
         scaled = centres / self.size
-        lifted = np.column_stack([scaled, np.vecdot(scaled, scaled) / 2]).astype(np.float32)
+        lifted = np.concatenate([scaled, np.vecdot(scaled, scaled)[:, None] / 2], axis=1, dtype=np.float32)
         before = self.homes.copy()
         for place, piece in enumerate(self.pieces):
             homes = self.homes[place * self.step : (place + 1) * self.step]

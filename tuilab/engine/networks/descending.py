@@ -7,15 +7,12 @@ import numpy as np
 from tuilab.engine.fits import Diverged, Training
 from tuilab.engine.models.linear import _set_aside
 from tuilab.engine.sample import Sample
-from tuilab.engine.solvers.descent import Descent, descend
+from tuilab.engine.solvers.descent import Descent, Surface, descend
 from tuilab.engine.solvers.stopping import drive
-from tuilab.engine.solvers.surfaces import LinearSurface
 from tuilab.engine.validation import SOLVER_STREAM
 
 
-def descended(
-    settings: Descent, sample: Sample, surface_over: Callable[[Sample], LinearSurface], seed: int
-) -> Training:
+def descended(settings: Descent, sample: Sample, surface_over: Callable[[Sample], Surface], seed: int) -> Training:
     """`surface_over` is given the rows that early stopping leaves to descend on."""
     random = np.random.default_rng([seed, SOLVER_STREAM])
     watched = None

@@ -6,6 +6,7 @@ import numpy as np
 
 from tuilab.engine.arrays import Floats
 from tuilab.engine.families import Family
+from tuilab.engine.fits import Fit
 from tuilab.engine.models.base import Task
 from tuilab.engine.networks.output import FIRM
 from tuilab.engine.networks.units import Units
@@ -24,6 +25,18 @@ SETTLED = 0.05
 BOLDEST_START = 3.0
 # 1 - leverage is a divisor, and is kept from 0.
 LEAST_SLACK = 1e-9
+# Fewer rows than this say nothing of one another. They are taken as a truth table, to be fitted closely.
+FEWEST_ROWS_TO_CHOOSE, LIGHT_ALPHA = 8, 1e-4
+
+
+def too_few_to_choose(fit: Fit, sample: Sample) -> list[str]:
+    """A notice if settings were left to auto and it had to guess."""
+    if not fit.chosen or len(sample) >= FEWEST_ROWS_TO_CHOOSE:
+        return []
+    return [
+        f"With only {len(sample)} rows, auto cannot tell signal from noise, so the network is made to follow them "
+        "closely. It says little about new rows."
+    ]
 
 
 class Verdict(NamedTuple):
@@ -57,7 +70,7 @@ class Judge(NamedTuple):
     def of(cls, points: Sample, task: Task, alpha: float | None, weakest: float) -> Self:
         """Single rows would flatter a fit if they come in groups or in time order, and have no formula if binary."""
         judge = cls(points, task.family, task.design.intercept, alpha, weakest)
-        if len(points) < 2 or (task.keys is None and task.family.squared):
+        if task.keys is None and task.family.squared:
             return judge
         folds = task.inner_folds(points)
         if task.family.squared and not folds.forward and np.diff(folds.bounds).max() <= LARGEST_BLOCK:
@@ -88,7 +101,7 @@ class Judge(NamedTuple):
         centred = Z - (Z @ self._shares)[:, None] * self.intercept
         variance = float(np.einsum("ij,ij->j", centred, centred) @ self._shares)
         # Outputs that vary by rounding alone are not to be magnified into a fit.
-        variance = max(variance, 1e-16 * float(Z.max()) ** 2)
+        variance = max(variance, 1e-16 * float(Z.max()) ** 2, 1e-250)
         if self.alpha is not None:
             return np.array([max(self.alpha, FIRM * variance)])
         return variance * STRENGTHS[self.weakest <= STRENGTHS]

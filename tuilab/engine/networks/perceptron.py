@@ -50,7 +50,6 @@ class NetworkSurface:
     smooth: ClassVar[bool] = True
     quadratic: ClassVar[bool] = False
     unit: ClassVar[float] = 1.0
-    l1: ClassVar[float] = 0.0
     sample: Sample
     space: Space
     family: Family
