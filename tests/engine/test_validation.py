@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn import metrics
+from sklearn import linear_model, metrics
 
 from tuilab.engine import (
     LAD,
@@ -129,6 +129,17 @@ def test_warm_started_glms_equal_cold_ones(family, formula, scheme, monkeypatch)
     expected = plain_loop(table, formula, model, quick, weights="w")
     np.testing.assert_allclose(quick.validation.predicted, expected, rtol=1e-7)
     np.testing.assert_allclose(quick.predict(table), fit(table, formula, model, weights="w").predict(table), rtol=1e-7)
+
+
+@pytest.mark.parametrize("tails", [30, 1.5])
+def test_a_glm_started_from_pilots_of_pilots_matches_scikit_learn(tails):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.standard_t(tails, (60_000, 2)), rng.random(60_000) < 0.01])
+    y = rng.logistic(size=60_000) < X @ [1, -0.2, 2] - 1
+    result = fit(dict(zip("abc", X.T, strict=True)) | {"y": y}, "y ~ .")
+    peer = linear_model.LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(X, y)
+    assert result.stop_reason == "converged"
+    np.testing.assert_allclose(list(result.estimates.values()), [*peer.intercept_, *peer.coef_[0]], rtol=1e-6)
 
 
 @pytest.mark.parametrize("trouble", ["separated", "constant"])

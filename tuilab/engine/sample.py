@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
-from tuilab.engine.summary import Columns, Moments, Summary, by_cholesky, merged, moments, pooled, stacked, summarise
+from tuilab.engine.summary import Columns, Moments, Summary, by_cholesky, merged, moments_by_part, pooled, summarise
 from tuilab.engine.validation import Folds
 
 # Folds are factored in one stack while their squares of terms hold no more values than this.
@@ -14,6 +14,8 @@ LARGEST_STACK = 4_000_000
 MOST_STACKED_FOLDS = 64
 # A run of folds with fewer rows than this is summarised from its rows, sooner than from its halves.
 FEWEST_ROWS_TO_HALVE = 2_000
+# Up to this many rows, one copy of all the columns is quicker than a call for each.
+FEW_ROWS = 2_000
 # A column longer than this does not stay in the processor's cache.
 CACHED_ROWS = 100_000
 
@@ -54,6 +56,8 @@ class Sample:
     def take(self, rows: Indices | slice) -> "Sample":
         if isinstance(rows, slice):
             columns = self.X.T[:, rows]
+        elif len(self) <= FEW_ROWS:
+            columns = self.X.T.take(rows, axis=1)
         else:
             columns = np.empty((len(self.columns), len(rows)))
             for column, taken in zip(self.columns, columns, strict=True):
@@ -70,8 +74,8 @@ class Sample:
         return self._with_rows(columns, order)
 
     def _with_rows(self, columns: Floats, rows: Indices | slice) -> "Sample":
-        weights, offset = (None if values is None else values[rows] for values in (self.weights, self.offset))
-        return Sample(columns, self.y[rows], weights, offset)
+        weights = None if self.weights is None else self.weights[rows]
+        return Sample(columns, self.y[rows], weights, None if self.offset is None else self.offset[rows])
 
 
 def scattered(size: int, rows: int) -> Indices:
@@ -126,8 +130,7 @@ class Partition:
     @cached_property
     def moments(self) -> Moments:
         """Of each fold's own rows."""
-        parts = map(self.held_out, range(self._parts))
-        return stacked([moments(part.columns, part.net_y, part.weights) for part in parts])
+        return moments_by_part(self.sorted.X.T, self.sorted.net_y, self.sorted.weights, self.folds.bounds)
 
     def _training_rows(self, fold: int) -> Sample:
         return self._whole.take(self.folds.training(fold))

@@ -81,6 +81,22 @@ def moments(columns: Columns, y: Floats, weights: Floats | None) -> Moments:
         return Moments(gram[0, 0], shift + drift, gram[1:, 1:] - gram[0, 1:, None] * drift)
 
 
+def moments_by_part(columns: Floats, y: Floats, weights: Floats | None, bounds: list[int]) -> Moments:
+    """The stacked moments of each run of rows between `bounds`."""
+    spans = list(map(slice, bounds, bounds[1:]))
+    if columns.size > PIECE_VALUES:
+        return stacked([moments(columns[:, s], y[s], None if weights is None else weights[s]) for s in spans])
+    # On few rows the calls cost more than the arithmetic, so all the parts are centred in one go.
+    rows, sizes = np.concatenate([columns, y[None]]), np.diff(bounds)
+    with np.errstate(all="ignore"):
+        weight = sizes.astype(float) if weights is None else np.add.reduceat(weights, bounds[:-1])
+        means = np.add.reduceat(rows if weights is None else rows * weights, bounds[:-1], axis=1) / weight
+        rows -= means.repeat(sizes, axis=1)
+        if weights is not None:
+            rows *= np.sqrt(weights)
+        return Moments(weight, means.T, np.array([(part := rows[:, span]).dot(part.T) for span in spans]))
+
+
 def pooled(parts: Moments, members: Floats) -> Moments:
     """The moments of unions of parts: one union for each row of the 0/1 matrix `members`.
 

@@ -15,7 +15,7 @@ from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample, scattered
 from tuilab.engine.solvers.active_set import Quadratics, minimise, newton_step
-from tuilab.engine.summary import LARGEST_INFLATION, PIECE_VALUES, Moments, moments, pooled, stacked
+from tuilab.engine.summary import LARGEST_INFLATION, PIECE_VALUES, Moments, moments, moments_by_part, pooled, stacked
 from tuilab.engine.validation import Folds
 
 MOST_STEPS = 25
@@ -170,9 +170,7 @@ class Chord:
             self._measure_curvature(np.tile(coefficients, (len(fits), 1)), fits)
             return
         weights = self._family.curvature(self._y, self._means(coefficients)) * self._shares[-1]
-        spans = map(slice, self._bounds, self._bounds[1:])
-        parts = stacked([moments(self._columns[:, rows], self._y[rows], weights[rows]) for rows in spans])
-        self._keep(pooled(parts, self._members), fits)
+        self._keep(pooled(moments_by_part(self._columns, self._y, weights, self._bounds), self._members), fits)
 
     def _measure_curvature(self, coefficients: Floats, fits: Indices) -> None:
         weights = self._family.curvature(self._y, self._means(coefficients[fits])) * self._shares[fits]
