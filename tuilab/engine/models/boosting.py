@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +31,10 @@ STRETCH = 10
 # Added to the curvature of a binary target's leaf, so that a leaf of one class takes a finite step.
 LEAF_RIDGE = 1.0
 # An automatic depth gives a tree room for a leaf for so many rows, within these depths.
-ROWS_A_LEAF, SHALLOWEST, DEEPEST = 40, 2, 6
-USUAL_LEAF, FEWEST_LEAVES = 10, 8
+ROWS_A_LEAF, SHALLOWEST, DEEPEST = 40, 2, 8
+USUAL_LEAF = 10
+# However small the row share, a tree is given rows enough for so many leaves.
+FEWEST_LEAVES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +46,7 @@ class Boosting(Stopping, Grown):
         "auto", "The share of each tree that is added. Auto is 0.1.", float, words=("auto",), above=0, at_most=1
     )
     row_share: float = setting(
-        0.5, "The share of the rows, drawn at random, that each tree is grown on.", float, above=0, at_most=1
+        0.75, "The share of the rows, drawn at random, that each tree is grown on.", float, above=0, at_most=1
     )
 
     @property
@@ -79,38 +80,32 @@ class Boosting(Stopping, Grown):
 
     def _boost(self, ground: Ground, aside: Sample | None, limits: Limits, random: "np.random.Generator") -> States:
         """Step 0 is a constant, which is a tree of depth 0 added in full."""
-        sample, family, values = ground.sample, ground.family, ground.ranked.values
-        start = float(family.link.predictor(np.array(ground.start)))
-        offset = 0.0 if family.squared or sample.offset is None else sample.offset
-        start -= 0.0 if isinstance(offset, float) else sample.mean(offset)
-        everything, size = np.arange(len(sample)), round(self.row_share * len(sample))
-        # A tree is given rows enough to make a few leaves, however small the share.
-        size = max(size, FEWEST_LEAVES * limits.min_leaf)
-        total, trees = np.zeros(len(sample)), list[Nodes]()
-        if aside:
+        sample, family, rows = ground.sample, ground.family, len(ground.y)
+        # Under squared loss the ground's target is already net of the offset.
+        offset = np.zeros(rows) if family.squared or sample.offset is None else sample.offset
+        start = float(family.link.predictor(np.array(ground.start))) - sample.mean(offset)
+        base, total, aside_loss = start + offset, np.zeros(rows), math.nan
+        if aside is not None:
             aside_values = input_values(ground.inputs, aside.columns, len(aside))
             aside_eta = np.full(len(aside), start) + (0 if aside.offset is None else aside.offset)
-        mean, aside_loss = family.mean(total + (start + offset)), math.nan
-        for step in count():
-            rows = everything
-            if step and size < len(sample):
-                rows = np.sort(random.permutation(len(sample))[:size])
-            tree = _newton_tree(ground, mean, rows, limits if step else Limits(0, 1), self.rate if step else 1.0)
-            trees.append(tree)
-            move = tree.total(values)
+        size = max(round(self.row_share * rows), FEWEST_LEAVES * limits.min_leaf)
+        trees = [_newton_tree(ground, family.mean(base), np.arange(rows), Limits(0, 1), 1.0)]
+        while True:
+            step, move = len(trees) - 1, trees[-1].total(ground.ranked.values)
             total += move
-            mean = family.mean(total + (start + offset))
+            mean = family.mean(base + total)
             loss = sample.mean(family.deviances(ground.y, mean))
-            if aside:
-                aside_eta += tree.total(aside_values)
+            if aside is not None:
+                aside_eta += trees[-1].total(aside_values)
                 aside_loss = aside.mean(family.deviances(aside.y, family.mean(aside_eta)))
             moved = math.sqrt(move @ move / length) if step and (length := total @ total) else math.inf
             yield State(step, Stage(ground, start, trees, step, aside_loss), loss, loss, moved, self.rate)
-        raise AssertionError("count() has no end")
+            bag = np.sort(random.permutation(rows)[:size]) if size < rows else np.arange(rows)
+            trees.append(_newton_tree(ground, mean, bag, limits, self.rate))
 
     def usual_limits(self, rows: int, family: Family) -> Limits:
         depth = min(max(round(math.log2(rows / ROWS_A_LEAF)), SHALLOWEST), DEEPEST)
-        return Limits(depth, min(USUAL_LEAF, max(rows // 8, 1)))
+        return Limits(depth, min(USUAL_LEAF, max(rows // FEWEST_LEAVES, 1)))
 
     def objective(self, family: Family) -> str:
         if family.squared:

@@ -21,6 +21,8 @@ from tuilab.engine.validation import SOLVER_STREAM
 ROWS_TOGETHER = 60_000
 # The share of the rows that a bootstrap sample holds, 1 - 1/e.
 IN_BAG = 0.632
+# Leaves of one row follow the noise, and on many rows the leaves grow so that the forest's memory does not.
+USUAL_LEAF, MOST_LEAVES = 2, 40_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,9 +48,8 @@ class Forest(Grown):
         groves: list[Nodes] = []
 
         def read(count: int) -> Ensemble:
-            nodes = joined(groves[: math.ceil(count / together)])
-            if count < len(nodes.roots):
-                nodes = nodes._replace(roots=nodes.roots[:count]).keeping(nodes.splits)[0]
+            whole, more = divmod(count, together)
+            nodes = joined([*groves[:whole], groves[whole].first(more)] if more else groves[:whole])
             return Ensemble(nodes, ground.inputs, Family(task.family.name), *_blend(ground, count))
 
         for first in range(0, self.trees, together):
@@ -68,7 +69,7 @@ class Forest(Grown):
         return Fit(read(self.trees), ending, self.trees, self.chosen_limits(limits))
 
     def usual_limits(self, rows: int, family: Family) -> Limits:
-        return Limits(math.inf, 2)
+        return Limits(math.inf, max(min(USUAL_LEAF, rows // 8), math.ceil(rows / MOST_LEAVES)))
 
     def objective(self, family: Family) -> str:
         return "Σ(y − leaf mean)² / n in each tree, on its own resample; the trees are averaged"

@@ -7,23 +7,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuilab.engine.arrays import Indices
+from tuilab.engine.errors import TuilabError
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, Training
 from tuilab.engine.models.base import Review, Task
-from tuilab.engine.models.tree import Chosen, Tree
+from tuilab.engine.models.tree import Tree, Variant
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
 from tuilab.engine.text import shown
 from tuilab.engine.trees.ground import Ground, check_memory, most_nodes
 from tuilab.engine.trees.growing import Limits
-from tuilab.engine.trees.linear_leaves import ROOT_SMOOTHING, with_linear_models
+from tuilab.engine.trees.inputs import inputs_of
+from tuilab.engine.trees.linear_leaves import ROOT_SMOOTHING, linear_columns, with_linear_models
 from tuilab.engine.trees.predictors import ConstantTree
 from tuilab.engine.validation import USUAL_FOLDS
 
 # A little, for a target with little noise, and so much that a small leaf hardly departs from its parent. Among more
 # values, the inner folds choose by chance as often as not.
 SMOOTHINGS = (2.0, 24.0)
+# No smoothing at all is risky, so it is chosen only if it halves the inner error, as for a target without noise.
+UNSMOOTHED_HANDICAP = 2.0
 LEAST_USUAL_LEAF = 8
+MOST_TERMS = 500
 # Splits are chosen on the target less this share of one linear fit. With none taken off they are spent on trends that
 # the leaves would fit anyway, and with all of it they chase that fit's largest errors.
 TREND_SHARE = 0.5
@@ -44,33 +49,41 @@ class ModelTree(Tree):
     )
 
     def train(self, sample: Sample, task: Task) -> Training:
-        terms = len(task.design.labels)
+        if (terms := len(linear_columns(inputs_of(task.design)))) > MOST_TERMS:
+            raise TuilabError(
+                f"A model tree solves a linear model in every node, which is too slow with {terms:,} terms; the limit "
+                f"is {MOST_TERMS:,}. Use fewer terms, set select to lasso, or use model forest or boosting."
+            )
         nodes = most_nodes(len(sample), self.limits(len(sample), task.family)) * (USUAL_FOLDS + 1)
-        # Each node has three arrays of terms, and one more for each smoothing. A few squares of terms are in work.
-        values = nodes * terms * (3 + len(self._smoothings)) + 8 * terms**2
+        # Each node has three arrays of terms, and one more for each smoothing.
+        values = nodes * terms * (3 + len(self._smoothings(task.family)))
         advice = "Raise min leaf, use fewer terms, or use model tree, whose leaves are constants."
         check_memory(8 * values, f"Linear models of {terms:,} terms in every node", advice)
         return super().train(sample, task)
 
-    @property
-    def _smoothings(self) -> tuple[float, ...]:
-        if isinstance(self.smoothing, str):
-            return SMOOTHINGS if self.smoothing == "auto" else (0.0,)
-        return (self.smoothing,)
+    def _smoothings(self, family: Family) -> tuple[float, ...]:
+        if self.smoothing == "auto":
+            return (*SMOOTHINGS, 0.0) if family.squared else SMOOTHINGS
+        return (0.0 if isinstance(self.smoothing, str) else self.smoothing,)
 
-    def _variants(self) -> list[Chosen]:
-        return [(("smoothing", each),) for each in SMOOTHINGS] if self.smoothing == "auto" else [()]
+    def _variants(self, family: Family) -> list[Variant]:
+        if self.smoothing != "auto":
+            return [Variant()]
+        return [
+            Variant((("smoothing", each),), 1 if each else UNSMOOTHED_HANDICAP) for each in self._smoothings(family)
+        ]
 
     def _grown(self, ground: Ground, bags: Sequence[Indices], limits: Limits) -> Sequence[ConstantTree]:
         roots, rows = ground.grown(bags, Limits(0, 1)), np.concatenate(bags)
         (line,) = with_linear_models(roots, ground, bags, [ROOT_SMOOTHING])
         predicted = line.outputs(ground.sample.X, rows, roots.roots.repeat(roots.rows))
         nodes = ground.grown(bags, limits, ground.y[rows] - TREND_SHARE * predicted)
-        return with_linear_models(nodes, ground, bags, self._smoothings)
+        return with_linear_models(nodes, ground, bags, self._smoothings(ground.family))
 
     def usual_limits(self, rows: int, family: Family) -> Limits:
-        """A line reaches further than a constant, so leaves may grow with the rows."""
-        return Limits(math.inf, min(max(LEAST_USUAL_LEAF, math.isqrt(rows) // 3), max(rows // 4, 2)))
+        """A line reaches further than a constant, so leaves grow with the rows. A class tells less than a number."""
+        leaf = max(LEAST_USUAL_LEAF, math.isqrt(rows) // 3) * (1 if family.squared else 2)
+        return Limits(math.inf, min(leaf, max(rows // 4, 2)))
 
     def objective(self, family: Family) -> str:
         loss = "Σ(y − b − x·w)² / n" if family.squared else "binomial deviance(y, logistic(b + x·w)) / n"

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +27,14 @@ USUAL_LEAF = 7
 PRIOR_ROWS = 2
 # Once this many rows have been held out, more inner folds would hardly change the choice.
 ENOUGH_HELD_OUT = 10_000
+UNSPLIT = "no split was possible"
 
-Chosen = tuple[tuple[str, float], ...]
+
+class Variant(NamedTuple):
+    """Values of other settings for the inner folds to choose from. Their loss is multiplied by the `handicap`."""
+
+    chosen: tuple[tuple[str, float], ...] = ()
+    handicap: float = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,23 +54,22 @@ class Tree(Grown):
     def train(self, sample: Sample, task: Task) -> Training:
         self.refuse_binary_offset(sample, task)
         ground, limits = Ground.of(sample, task), self.limits(len(sample), task.family)
-        variants, trees = self._variants(), self._grown(ground, [np.arange(len(sample))], limits)
+        variants, trees = self._variants(task.family), self._grown(ground, [np.arange(len(sample))], limits)
         nodes, place, alpha = trees[0].nodes, 0, self.pruning
         if (alpha == "auto" or len(variants) > 1) and nodes.splits[0]:
             place, alpha = self._tuned(trees, ground, limits, task)
         tree = trees[place] if isinstance(alpha, str) else trees[place].keeping(surviving(trees[place].nodes, alpha))
         if task.watched:
             yield from _split_by_split(tree, 0.0 if isinstance(alpha, str) else alpha)
-        chosen = (*self.chosen_limits(limits), *variants[place])
+        chosen = (*self.chosen_limits(limits), *variants[place].chosen)
         if self.pruning == "auto" and not isinstance(alpha, str):
             chosen = (*chosen, ("pruning", alpha))
         grown, kept = int(nodes.splits.sum()), int(tree.nodes.splits.sum())
         detail = f"kept {kept:,} of {counted(grown, 'split')}" if kept < grown else f"made {counted(kept, 'split')}"
-        return Fit(tree, Ending("converged", detail), kept, chosen)
+        return Fit(tree, Ending("converged", detail if grown else UNSPLIT), kept, chosen)
 
-    def _variants(self) -> list[Chosen]:
-        """The values of other settings that the inner folds are to choose from."""
-        return [()]
+    def _variants(self, family: Family) -> list[Variant]:
+        return [Variant()]
 
     def _grown(self, ground: Ground, bags: Sequence[Indices], limits: Limits) -> Sequence[ConstantTree]:
         """A tree for each bag of rows, with what each node predicts and loses under each variant."""
@@ -85,7 +91,7 @@ class Tree(Grown):
         bags, held = [folds.training(fold) for fold in used], [folds.held_out(fold) for fold in used]
         scored: list[tuple[float, int, float | str]] = []
         for place, (tree, inner) in enumerate(zip(trees, self._grown(ground, bags, limits), strict=True)):
-            losses = _node_losses(inner, ground, held)
+            losses = _node_losses(inner, ground, held) * self._variants(task.family)[place].handicap
             if self.pruning == "off":
                 scored.append((losses[~inner.nodes.splits].sum(), place, self.pruning))
                 continue
@@ -112,11 +118,10 @@ class Tree(Grown):
         review = super().review(fit, sample, task)
         if fit.steps:
             return review
-        notice = (
-            "The tree is a single leaf: no split was possible, or none was worth keeping. To see splits anyway, set "
-            "pruning to off or lower min leaf."
-        )
-        return review._replace(notices=(notice,))
+        why = "no split was worth keeping. To see splits anyway, set pruning to off."
+        if fit.ending.detail == UNSPLIT:
+            why = "no term parts the rows into two leaves. Lower min leaf, or add terms."
+        return review._replace(notices=(f"The tree is a single leaf, since {why}",))
 
 
 def _node_losses(trees: ConstantTree, ground: Ground, held: list[Indices]) -> Floats:

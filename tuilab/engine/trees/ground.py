@@ -19,7 +19,7 @@ from tuilab.engine.trees.inputs import Inputs, input_values, inputs_of
 from tuilab.engine.trees.nodes import BYTES_A_NODE, Nodes
 from tuilab.engine.trees.splitting import Ranked
 
-LARGEST_TARGET = 1e150
+LARGEST_VALUE = 1e150
 LARGEST_MODEL_BYTES = 4 * 2**30
 
 
@@ -37,11 +37,7 @@ class Ground(NamedTuple):
     def of(cls, sample: Sample, task: Task) -> "Ground":
         """`y` is the target, less the offset if the loss is squared."""
         y = sample.net_y if task.family.squared else sample.y
-        if np.abs(y).max() > LARGEST_TARGET:
-            raise TuilabError(
-                "The target has values beyond 1e150, whose squares cannot be held. Divide it by a constant, or take "
-                "its logarithm."
-            )
+        check_size(y, "The target")
         inputs = inputs_of(task.design)
         ranked = Ranked.of(input_values(inputs, sample.columns, len(sample)), [each.codes for each in inputs])
         weights = None if sample.weights is None else sample.weights / sample.weights.mean()
@@ -108,6 +104,14 @@ class Grown(Model):
                 f"Model {self.name} cannot take an offset with a binary target, since its splits are not made on "
                 "the log-odds. Use model boosting or linear, or make the offset a term."
             )
+
+
+def check_size(values: Floats, subject: str) -> None:
+    if np.abs(values).max(initial=0) > LARGEST_VALUE:
+        raise TuilabError(
+            f"{subject} has values beyond 1e150, whose squares cannot be held. Divide it by a constant, or take its "
+            "logarithm."
+        )
 
 
 def most_nodes(rows: int, limits: Limits) -> int:

@@ -11,7 +11,8 @@ from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.design import Design
 from tuilab.engine.families import Family
 from tuilab.engine.summary import PIECE_VALUES, ROUNDING
-from tuilab.engine.trees.ground import Ground
+from tuilab.engine.trees.ground import Ground, check_size
+from tuilab.engine.trees.inputs import Inputs
 from tuilab.engine.trees.nodes import Nodes
 from tuilab.engine.trees.predictors import ConstantTree
 from tuilab.engine.trees.wording import equation, separating, statement
@@ -28,16 +29,20 @@ ROOT_STEPS, NEWTON_STEPS = 8, 2
 LONGEST_NEWTON_STEP = 3.0
 # An equation is printed to within this share of the range of the predictions.
 PRINTED_SHARE = 1e-4
+# A category with more levels than this is split on, but has no slopes: a leaf has few rows of each level, and
+# solving takes time in the cube of the terms.
+MOST_LEVELS = 40
 
 
 @dataclass(frozen=True, eq=False)
 class LinearTree(ConstantTree):
-    """In a node, link(mean) = value + (x - centre)·slopes, kept within its two `bounds`.
+    """In a node, link(mean) = value + (x - centre)·slopes, kept within its two `bounds`, for the `columns` of X.
 
     `covariations` are the sums of products of each term with the target, about the node's means, and `flat_errors`
     the deviances that the nodes would have without slopes.
     """
 
+    columns: Indices
     slopes: Floats
     covariations: Floats
     flat_errors: Floats
@@ -45,10 +50,10 @@ class LinearTree(ConstantTree):
     centres: Floats
 
     def outputs(self, X: Floats, rows: Indices, at: Indices) -> Floats:
-        eta, piece = self.nodes.value[at], PIECE_VALUES // max(X.shape[1], 1) + 1
+        eta, piece = self.nodes.value[at], PIECE_VALUES // max(len(self.columns), 1) + 1
         for start in range(0, len(rows), piece):
             part = slice(start, start + piece)
-            eta[part] += np.vecdot(X[rows[part]] - self.centres[at[part]], self.slopes[at[part]])
+            eta[part] += np.vecdot(X[rows[part, None], self.columns] - self.centres[at[part]], self.slopes[at[part]])
         return self.family.mean(np.clip(eta, *self.bounds[at].T))
 
     def _of_nodes(self, kept: Indices) -> Self:
@@ -60,15 +65,17 @@ class LinearTree(ConstantTree):
         nodes, leaves = self.nodes, ~self.nodes.splits
         parts = (self.slopes * self.covariations)[leaves]
         wholes, gains = parts.sum(axis=1), np.maximum(self.flat_errors - nodes.error, 0)[leaves]
-        by_term = np.divide(gains, wholes, out=np.zeros_like(gains), where=wholes > 0) @ parts
+        by_term = np.zeros(self.inputs[-1].stop if self.inputs else 0)
+        by_term[self.columns] = np.divide(gains, wholes, out=np.zeros_like(gains), where=wholes > 0) @ parts
         by_split = np.bincount(nodes.input[~leaves], nodes.drops(self.flat_errors)[~leaves], len(self.inputs))
         return by_split + np.array([by_term[each.start : each.stop].sum() for each in self.inputs])
 
     def _outcome(self, node: int, design: Design) -> str:
         centre, slopes, (low, high) = self.centres[node], self.slopes[node], self.bounds[node]
         margin = PRINTED_SHARE * float(np.ptp(self.bounds[0]))
-        coefficients = np.array([self.nodes.value[node] - centre @ slopes, *slopes])
-        right = equation(coefficients, centre, margin, design)
+        weights, reach = np.zeros((2, len(design.labels)))
+        weights[self.columns], reach[self.columns] = slopes, centre
+        right = equation(np.array([self.nodes.value[node] - centre @ slopes, *weights]), reach, margin, design)
         if self.family.squared and slopes.any():
             right += f", kept within {separating(low, 10 * margin)} to {separating(high, 10 * margin)}"
         return statement(design, right, log_odds=True)
@@ -95,30 +102,37 @@ class Batch(NamedTuple):
         return np.array([A[start:end].T @ B[start:end] for start, end in pairwise([*self.starts.tolist(), len(A)])])
 
 
+def linear_columns(inputs: Inputs) -> Indices:
+    """The columns of X that have slopes."""
+    return np.array([j for each in inputs if each.codes <= MOST_LEVELS for j in range(each.start, each.stop)], np.intp)
+
+
 def with_linear_models(
     nodes: Nodes, ground: Ground, bags: Sequence[Indices], smoothings: Sequence[float]
 ) -> list[LinearTree]:
     """Fit the nodes of the trees grown on these bags, from the roots down, under each smoothing.
 
     A node minimises its deviance + smoothing × |its coefficients - its parent's|^2, with the terms centred in the
-    node and scaled as they vary in its parent. So the parent's model counts as about `smoothing` rows.
+    node. Each is scaled by the geometric mean of its spreads there and in the parent: by its own alone, a term that
+    barely varies could take a wild slope, and by the parent's, a narrow node could hardly change its slope.
     """
-    family, count, terms = ground.family, len(nodes.value), ground.sample.X.shape[1]
-    X, parents = np.ascontiguousarray(ground.sample.X), nodes.parents
+    family, count, columns = ground.family, len(nodes.value), linear_columns(ground.inputs)
+    X, terms, parents = np.ascontiguousarray(ground.sample.X[:, columns]), len(columns), nodes.parents
+    check_size(X, "A term")
     centres, spreads, covariations = np.zeros((3, count, terms))
     bounds, flat_errors, errors = np.zeros((count, 2)), np.zeros(count), np.zeros((len(smoothings), count))
     # For each smoothing and node, the value at its centre and then the slopes.
     lines = np.zeros((len(smoothings), count, 1 + terms))
     lines[:, :, 0] = family.link.predictor(np.array(ground.start))
     penalties = np.maximum(smoothings, LEAST_SMOOTHING[family.name])
-    for depth, batch in _batches(nodes, ground, bags):
+    for depth, batch in _batches(nodes, ground, bags, terms):
         own, above, weight = batch.nodes, parents[batch.nodes], nodes.weight[batch.nodes]
         A, centres[own] = _centred(X, batch, weight)
         gram = batch.products(A, A * batch.weights[:, None])
         spreads[own] = np.sqrt(gram.diagonal(axis1=1, axis2=2)[:, 1:] / weight[:, None])
         # A term that does not vary in a node has the unit 0, and keeps its parent's slope.
         units, varies = np.ones((len(own), 1 + terms)), spreads[own] > ROUNDING * np.abs(centres[own])
-        units[:, 1:] = varies / np.where(varies, spreads[above], 1)
+        units[:, 1:] = varies / np.where(varies, np.sqrt(spreads[above] * spreads[own]), 1)
         mean = batch.sums(batch.y * batch.weights) / weight
         covariations[own] = batch.products((batch.y - batch.spread(mean)) * batch.weights, A)[:, 1:]
         bounds[own] = _bounds(batch, ground)
@@ -138,7 +152,7 @@ def with_linear_models(
             errors[k, own] = batch.sums(ground.losses(batch.rows, family.mean(eta)))
     shared = covariations, flat_errors, bounds, centres
     return [
-        LinearTree(nodes._replace(value=line[:, 0], error=error), ground.inputs, family, line[:, 1:], *shared)
+        LinearTree(nodes._replace(value=line[:, 0], error=error), ground.inputs, family, columns, line[:, 1:], *shared)
         for line, error in zip(lines, errors, strict=True)
     ]
 
@@ -153,9 +167,9 @@ def _centred(X: Floats, batch: Batch, weight: Floats) -> tuple[Floats, Floats]:
     return A, origin + drift
 
 
-def _batches(nodes: Nodes, ground: Ground, bags: Sequence[Indices]) -> Iterator[tuple[int, Batch]]:
+def _batches(nodes: Nodes, ground: Ground, bags: Sequence[Indices], terms: int) -> Iterator[tuple[int, Batch]]:
     """Every node, with its depth, after its parent."""
-    roots, terms = nodes.roots.repeat([len(bag) for bag in bags]), ground.sample.X.shape[1]
+    roots = nodes.roots.repeat([len(bag) for bag in bags])
     for depth, (rows, at) in enumerate(nodes.visits(ground.ranked.values, np.concatenate(bags), roots)):
         rows, layer = rows[at.argsort(kind="stable")], np.flatnonzero(np.bincount(at))
         bounds = np.concatenate([[0], nodes.rows[layer].cumsum()])
@@ -178,7 +192,7 @@ def _logistic(
 ) -> Floats:
     """Newton steps from the parents' coefficients. A row tells at most 1/4 as much as in least squares."""
     coefficients, penalty = parent.copy(), smoothing / 4
-    stiffness = penalty / np.where(units > 0, units, 1) ** 2
+    stiffness = penalty * np.where(units > 0, units, 1) ** -2.0
     for _ in range(steps):
         mean = family.mean(np.vecdot(A, batch.spread(coefficients)))
         pull = batch.products(family.pull(batch.y, mean) * batch.weights, A) - stiffness * (coefficients - parent)

@@ -84,6 +84,9 @@ class Nodes(NamedTuple):
         )
         return nodes, kept
 
+    def first(self, trees: int) -> "Nodes":
+        return self._replace(roots=self.roots[:trees]).keeping(self.splits)[0] if trees < len(self.roots) else self
+
     def step(self, values: Floats, rows: Indices, at: Indices) -> Indices:
         """The child of its node `at` that each of these rows of the (inputs, rows) `values` goes to."""
         x, threshold = values.take(self.input.take(at) * values.shape[1] + rows), self.threshold.take(at)

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuilab.engine.arrays import Floats, Indices, Mask
+from tuilab.engine.summary import PIECE_VALUES
 
 Ranks = NDArray[np.int32]
 
-# About this many (row, input) pairs are scored at a time, which stay in the processor's cache.
-PIECE_VALUES = 65_536
+# However many the inputs, nodes are searched together until they have this many rows.
+FEWEST_ROWS = 256
 # Running sums are of integers: they are exact, so no node's rounding reaches the next, and splits that part the rows
 # alike tie exactly. A node's weighted residuals and its weights are scaled to these totals.
 PULL_UNITS, WEIGHT_UNITS = 2.0**60, 2.0**46
@@ -79,7 +80,7 @@ class Splits(NamedTuple):
 def best_splits(ranked: Ranked, frontier: Frontier, min_leaf: int, tried: Indices | None = None) -> Splits:
     """Among all inputs, or those `tried`, (some, nodes). A node that none of those can split tries them all."""
     sizes = frontier.sizes
-    span = max(PIECE_VALUES // len(ranked.ranks if tried is None else tried), 256)
+    span = max(PIECE_VALUES // len(ranked.ranks if tried is None else tried), FEWEST_ROWS)
     if len(frontier.rows) <= span:
         splits = _search(ranked, frontier, min_leaf, tried)
     else:
@@ -125,7 +126,7 @@ def _search(ranked: Ranked, frontier: Frontier, min_leaf: int, tried: Indices | 
 
     place_bits = count.bit_length()
     tags = node << (place_bits + highest.bit_length()) | places
-    piece = max(PIECE_VALUES * 2 // count, 1)
+    piece = max(2 * PIECE_VALUES // count, 1)
     for first in range(0, len(ranks), piece):
         keys = np.left_shift(ranks[first : first + piece], place_bits, dtype=np.intp)
         keys |= tags

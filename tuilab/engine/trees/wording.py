@@ -17,6 +17,8 @@ from tuilab.engine.trees.nodes import CODE_BITS, Nodes
 
 EVERY_ROW = "all rows"
 USUAL_DIGITS, ALL_DIGITS = 4, 17
+# More levels than this are told by those left out, if that is much shorter.
+SHORT_LIST = 4
 
 
 class Range(NamedTuple):
@@ -87,7 +89,9 @@ class Reading(NamedTuple):
             levels = [level for level in category.levels if codes.get(f"{category.name}={level}", 0) in asked.codes]
             if len(levels) == 1:
                 return f"{category.name} = {levels[0]}"
-            if 2 * len(others := sorted(set(category.levels) - set(levels))) < len(levels) > 4:
+            wanted = set(levels)
+            others = [level for level in category.levels if level not in wanted]
+            if len(levels) > max(2 * len(others), SHORT_LIST):
                 return f"{category.name} not in {{{', '.join(others)}}}"
             return f"{category.name} in {{{', '.join(levels)}}}"
         name = _measure(own, self.design)[0]
@@ -116,13 +120,15 @@ def separating(value: float, margin: float) -> str:
 
 
 def equation(coefficients: Floats, reach: Floats, margin: float, design: Design) -> str:
-    """Intercept + weights × terms, in original units. No term moves by `margin` through rounding, within its `reach`.
+    """Intercept + weights × terms, in original units. Rounding moves the result by about `margin` at most.
 
     `reach` is a usual size of each column of X.
     """
-    digits = USUAL_DIGITS
-    if margin > 0 and (largest := np.abs(coefficients * [1, *reach]).max()) > margin:
-        digits = min(max(digits, math.ceil(math.log10(largest / margin))), ALL_DIGITS)
+    size = np.abs(coefficients * [1, *reach]).max() / margin if margin else 1.0
+    # Written as powers of x, a polynomial about a distant centre is a small difference of large terms.
+    powers = [each for term in design.terms for each in term if isinstance(each, Powers)]
+    lost = max([len(each.labels) * math.log10(1 + abs(each.centre) / each.spread) for each in powers], default=0)
+    digits = min(max(math.ceil(math.log10(max(size, 1)) + lost), USUAL_DIGITS), ALL_DIGITS)
     constant, *weights = design.in_original_units(coefficients).tolist()
     terms = [
         f" {'-' if weight < 0 else '+'} {brief(abs(weight), digits)} {label}"
