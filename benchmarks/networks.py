@@ -14,8 +14,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 
-from tuilab.engine import Step, fit, run
-from tuilab.engine.models.rbf import RBF
+from tuilab.engine import RBF, Step, fit, run
 from tuilab.engine.networks.building import MOST_PILOT_ROWS
 from tuilab.engine.networks.centres import MOST_LLOYD_STEPS
 

@@ -9,6 +9,7 @@ from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, Training
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.models.linear_review import giveaways, null_loss
+from tuilab.engine.networks.conditioning import Conditioning
 from tuilab.engine.networks.descending import descended
 from tuilab.engine.networks.judging import FEWEST_ROWS_TO_CHOOSE, LIGHT_ALPHA, too_few_to_choose
 from tuilab.engine.networks.perceptron import NetworkSurface
@@ -31,26 +32,25 @@ CAUTION = 2
 # A network that leaves this share of the mean's loss has learned nothing.
 NOTHING_LEARNED = 0.98
 
-START = declared(Descent)["start"]
+START, BATCH_SIZE = (declared(Descent)[name] for name in ("start", "batch_size"))
 
 
 @dataclass(frozen=True, kw_only=True)
-class MLP(Descent, Model):
+class MLP(Descent, Conditioning, Model):
     """A neural network with one hidden layer of sigmoid units."""
 
     name = "mlp"
     hidden: int = setting(32, "How many sigmoid units the hidden layer has.", int, at_least=1, at_most=1_000)
-    alpha: float | str = setting(
-        "auto",
-        "The strength of the penalty. Auto picks it on the training rows.",
-        float,
-        words=("auto",),
-        at_least=0,
-        at_most=1e100,
-    )
     solver: str = setting("adam", "Which kind of gradient descent finds the weights.", words=GRADIENT_SOLVERS)
+    batch_size: int | str = setting(
+        "auto",
+        "Rows in each update. Auto: 32 for minibatch, 256 for adam on many rows.",
+        int,
+        words=BATCH_SIZE.words,
+        at_least=1,
+        when=BATCH_SIZE.when,
+    )
     start: str = setting("normal", START.help, words=START.words)
-    standardise: bool = setting(True, "Scale the terms alike, so that their units do not matter.", bool)
 
     def train(self, sample: Sample, task: Task) -> Training:
         space = Space.learned(task.scaling or sample.summary, task.design, self.standardise)

@@ -46,7 +46,6 @@ class RBF(Descent, Recipe, Model):
         "Exact solves at once; the others are gradient descent, to be watched.",
         words=("exact", *GRADIENT_SOLVERS),
     )
-    standardise: bool = setting(True, "Scale the terms alike, so that their units do not matter.", bool)
 
     def train(self, sample: Sample, task: Task) -> Training:
         space = Space.learned(task.scaling or sample.summary, task.design, self.standardise)

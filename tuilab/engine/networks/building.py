@@ -28,6 +28,8 @@ MOST_CENTRES, PLENTY_OF_ROWS = 512, 2_000
 # Refined centres each do the work of several fixed ones, and overfit sooner.
 MOST_REFINED_CENTRES = 32
 FEWEST_CANDIDATES = 1_000
+# More rows than the sample's need a weaker penalty in proportion, but below this share it may no longer be firm.
+MOST_EASING = 0.25
 # Solving holds about this many squares of the centres, and this many copies of the outputs that it needs at once.
 SQUARES_HELD, COPIES_HELD = 8, 3
 
@@ -136,22 +138,30 @@ class Builder:
         if isinstance(asked, str):
             best = self._best_trial()
             self._adopt(best)
-            self.chosen["centres"] = len(best.units.widths)
-            return len(best.units.widths)
+            count = len(best.units.widths)
+            if len(self.points) >= 2 * len(self.pilot) and self.recipe.placement != "ols":
+                # All the rows can bear more centres than the sample that chose them.
+                count = min(2 * count, self._most)
+            self.chosen["centres"] = count
+            return count
         if not self._fits_in_memory(asked):
             asked = self._checked(len(placing.distinct(self.points.X, self.order, asked)))
         if self._open:
             self._adopt(self._trial(asked, None))
         return asked
 
-    def _best_trial(self) -> Verdict:
-        if len(self.points) < FEWEST_ROWS_TO_CHOOSE:
-            return self._trial(len(self.points), None)
+    @property
+    def _most(self) -> int:
         halvings = (not self.task.family.squared) + (bool(self.judge.folds) and len(self.pilot) < PLENTY_OF_ROWS)
         most = MOST_REFINED_CENTRES if self.recipe.width == "alternating" else MOST_CENTRES // 2**halvings
         while most > 1 and not self._fits_in_memory(most):
             most //= 2
-        return best_count(self._trial, most)
+        return most
+
+    def _best_trial(self) -> Verdict:
+        if len(self.points) < FEWEST_ROWS_TO_CHOOSE:
+            return self._trial(len(self.points), None)
+        return best_count(self._trial, self._most)
 
     def _trial(self, count: int, near: Verdict | None) -> Verdict:
         return self._verdict(self._trial_centres(count), near)
@@ -174,7 +184,8 @@ class Builder:
         if self._tunes_width:
             self.width = self.chosen["width"] = float(verdict.units.widths.max())
         if self.recipe.alpha == "auto":
-            self.alpha = self.chosen["alpha"] = verdict.alpha
+            eased = 1.0 if self.weakest else max(len(self.pilot) / len(self.points), MOST_EASING)
+            self.alpha = self.chosen["alpha"] = verdict.alpha * eased
 
     def _one_by_one(self, centres: Floats) -> Iterator[Floats]:
         return (centres[: count + 1] for count in range(self._checked(len(centres))))

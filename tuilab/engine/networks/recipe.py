@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from tuilab.engine.networks.conditioning import Conditioning
 from tuilab.engine.networks.units import KERNELS
-from tuilab.engine.settings import Condition, Settings, setting
+from tuilab.engine.settings import Condition, setting
 
 COUNTED = ("k-means", "random", "ols")
 WIDTH_RULES = ("spread", "nearest", "neighbours")
@@ -17,7 +18,7 @@ INCREMENTAL = _with("placement", "incremental")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe(Settings):
+class Recipe(Conditioning):
     kernel: str = setting("gaussian", "How a unit's output falls with distance from its centre.", words=tuple(KERNELS))
     placement: str = setting(
         "k-means",
@@ -74,12 +75,4 @@ class Recipe(Settings):
         int,
         at_least=1,
         when=_with("width", "alternating"),
-    )
-    alpha: float | str = setting(
-        "auto",
-        "The strength of the penalty. Auto picks it on the training rows.",
-        float,
-        words=("auto",),
-        at_least=0,
-        at_most=1e100,
     )
