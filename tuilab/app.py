@@ -121,7 +121,8 @@ class Lab(App[None]):
         self.session.cancel()
 
     def action_dismiss(self) -> None:
-        if self.session.notice:
+        if self.session.notice or self.session.encodings:
+            self.session.encodings = []
             self.session.tell(None)
         elif self.pane is self.chooser and self.session.table:
             self.action_show("data")

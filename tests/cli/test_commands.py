@@ -7,6 +7,7 @@ import pytest
 
 from tuilab.cli import main
 from tuilab.engine.experiment import all_settings
+from tuilab.engine.models import MODELS
 from tuilab.readers import catalogue
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -118,3 +119,19 @@ def test_standard_input_is_fitted_without_loading_the_lab():
     )
     assert json.loads(done.stdout)["coefficients"][1]["estimate"] == pytest.approx(2)
     assert not {"textual", "plotext", "rich"} & set(done.stderr.split())
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(("data", "formula"), [("curve", "y ~ x"), ("xor", "y ~ x1 * x2")])
+def test_every_model_reports_and_plots(tuilab, model, data, formula):
+    if (model, data) != ("lad", "xor"):
+        arguments = "fit", data, formula, "--rows", "60", "--cv", "2", "--model", model, "--details"
+        assert tuilab(*arguments, "--json")["model"] == model
+        assert "┤" in tuilab(*arguments, "--plot")
+
+
+def test_a_curve_is_printed_as_a_table_or_as_json(tuilab):
+    arguments = "fit", "diabetes", "--model", "ridge", "--curve", "alpha=0.01,100"
+    weak, strong = tuilab(*arguments, "--json")["points"]
+    assert weak["train"]["rmse"] < strong["train"]["rmse"]
+    assert f"{strong['validation']['rmse']:.2f}" in tuilab(*arguments, "--plot")

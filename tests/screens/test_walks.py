@@ -172,3 +172,57 @@ async def test_random_keys_and_sizes_never_crash_the_lab(lab, seed, data):
             if step % 30 == 29:
                 await user.pilot.resize_terminal(chance.randint(5, 150), chance.randint(3, 45))
         assert user.pilot.app.is_running
+
+
+async def test_rows_are_filtered_and_excluded_in_the_lab(lab):
+    async with lab("autompg") as user:
+        await user.sees("398 rows")
+        await user.press("v slash")
+        await user.type("origin=3")
+        await user.press("enter e down e")
+        await user.sees("79 of 398 rows, where origin=3; 2 excluded")
+        await user.press("r 5")
+        await user.sees("77 of 398 rows", "Rows excluded: 15, 19.")
+
+
+async def test_a_column_changes_its_kind_and_back(lab):
+    async with lab(ARFF) as user:
+        await user.sees("398 rows")
+        await user.press("down")
+        for kind in ("categorical", "text", "numeric"):
+            await user.press("c")
+            await user.until(lambda kind=kind: user.session.table["displacement"].kind == kind)
+        assert user.session.draft.source().changed() == {}
+
+
+async def test_a_file_in_another_encoding_is_previewed_and_opened(lab, tmp_path):
+    (tmp_path / "towns.csv").write_text("město,výška\nŘíčany,341\nPlzeň,310\n", "cp1250")
+    async with lab(tmp_path / "towns.csv") as user:
+        await user.sees("Line 1 is not utf-8", "cp1252", "mìsto", "město,výška Říčany")
+        await user.press("down enter")
+        await user.sees("towns.csv · výška ~ .", "město")
+
+
+@pytest.mark.parametrize(
+    ("model", "texts"),
+    [("tree", ["▾ all rows", "→ y ="]), ("rbf", ["▲ centres", "coverage"]), ("lasso", ["as alpha falls", "alpha"])],
+)
+async def test_a_model_has_its_own_live_view(lab, model, texts):
+    async with lab("three-pieces", "y ~ x", model=model) as user:
+        await user.press("r")
+        await user.sees(*texts)
+        if model == "tree":
+            await user.press("f")
+            await user.sees("▸ all rows →")
+
+
+async def test_results_have_details_charts_and_curves(lab):
+    async with lab("breast-cancer") as user:
+        await user.press("r")
+        await user.sees("5: results")
+        await user.press("5 v")
+        await user.sees("Confusion matrix", "AIC")
+        await user.press("v down")
+        await user.sees("ROC", "AUC 0.97")
+        await user.press("v enter")
+        await user.sees("log loss by training rows")

@@ -13,6 +13,8 @@ from tuilab.engine.arrays import Floats
 MOST_LINEAR_STEPS = 100
 # A loss that spans more than this factor is shown on a log axis.
 WIDEST_LINEAR_LOSS = 100
+# A fold's two marks stand a little to each side, or equal errors would hide one of them.
+APART = 0.17
 
 
 class Reel:
@@ -64,8 +66,8 @@ class Reel:
         x = np.array([frame.fold for frame in folds], float) + 1
         train, held_out = _losses(folds)
         series = (
-            Series(x[shown], train[shown], "points", "train", "train"),
-            Series(x[shown], held_out[shown], "crosses", "held", "held out"),
+            Series(x[shown] - APART, train[shown], "points", "train", "train"),
+            Series(x[shown] + APART, held_out[shown], "crosses", "held", "held out"),
         )
         across = Axis(limits=(0.5, self.opening.folds + 0.5), whole=True)
         up = Axis(limits=extent(train, held_out, np.zeros(1)))

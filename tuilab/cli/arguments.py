@@ -1,7 +1,9 @@
 """The command line's grammar. Every setting's flag is made from its declaration."""
 
 import argparse
-from collections.abc import Callable, Iterable, Sequence
+import textwrap
+from collections.abc import Callable, Collection, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, NoReturn
 
 from tuilab.cli import commands
@@ -15,6 +17,7 @@ FORMULA_HELP = 'such as "mpg ~ weight + origin"; without it, the one that the da
 CURVE_HELP = (
     "in place of the report, the error at each value of a setting, of `degree`, or of `learning` (shares of rows)"
 )
+OUTPUTS = {"--json", "--plot", "--details", "--curve"}
 
 
 class Command(NamedTuple):
@@ -71,24 +74,22 @@ class Version(argparse.Action):
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """The options, with `command` to run and the given `settings` by name."""
     name = arguments[0] if arguments and arguments[0] in COMMANDS else ""
-    groups = setting_groups()
-    if name == "describe":
-        groups = {"data": groups["data"]}
-    parser = _parser(name)
-    for title, settings in groups.items():
-        _add_settings(parser, title, settings.values(), hidden=not name)
+    parser, added = _parser(name), set[str]()
+    typed = {word.partition("=")[0] for word in arguments if word.startswith("--") or word == "-h"} - OUTPUTS
+    # Each model's flags cost its import, so groups are added only until all that was typed is known.
+    for title, settings in islice(setting_groups(), 0 if not typed else 1 if name == "describe" else None):
+        _add_settings(parser, title, settings.values(), added, hidden=not name)
+        typed -= {flag.replace("--", start) for flag in added for start in ("--", "--no-")}
+        if not typed:
+            break
     options, unknown = parser.parse_known_intermixed_args(arguments[bool(name) :])
-    flags = [setting.flag for settings in groups.values() for setting in settings.values()]
-    for word in unknown:
-        if word.startswith("--"):
-            flag = word.partition("=")[0]
-            own = ["--json", "--plot", "--details", "--curve"] if name else []
-            raise TuilabError(f"There is no option {flag} here. {nearest(flag, {*flags, *own} - {flag})}")
+    for flag in (word.partition("=")[0] for word in unknown if word.startswith("--")):
+        raise TuilabError(f"There is no option {flag} here. {nearest(flag, sorted((added | OUTPUTS) - {flag}))}")
     if not name and options.formula and "~" not in options.formula:
         raise TuilabError(f"There is no command {options.data}. {nearest(options.data, COMMANDS)}")
     if unknown:
         parser.error(f"did not expect {unknown[0]}; a formula goes in quotes")
-    options.settings = {key: value for key, value in vars(options).items() if any(key in g for g in groups.values())}
+    options.settings = {key: value for key, value in vars(options).items() if f"--{key.replace('_', '-')}" in added}
     return options
 
 
@@ -122,12 +123,17 @@ def _parser(name: str) -> Parser:
     return parser
 
 
-def _add_settings(parser: Parser, title: str, settings: Iterable[Setting], hidden: bool) -> None:
+def _add_settings(parser: Parser, title: str, settings: Collection[Setting], added: set[str], hidden: bool) -> None:
     """Values stay text here, so that a bad one gets the same message as in the lab and in Python."""
-    group = parser.add_argument_group(title)
-    for setting in settings:
+    shared = [setting.flag for setting in settings if setting.flag in added]
+    also = textwrap.fill(f"Also {', '.join(shared)}, with this model's defaults.", 76, break_on_hyphens=False)
+    group = parser.add_argument_group(title, also if shared and not hidden else None)
+    for setting in (setting for setting in settings if setting.flag not in shared):
+        added.add(setting.flag)
         words = f" One of {setting.accepts}." if setting.type is None else ""
-        help = f"{setting.help}{words} Default: {shown(setting.default)}.".replace("%", "%%")
+        # These choose a way to validate by being given, so no default stands in for them.
+        usual = setting.default != "" and (title != "validation" or setting.name == "cv")
+        help = f"{setting.help}{words}{f' Default: {shown(setting.default)}.' * usual}".replace("%", "%%")
         details: dict[str, Any] = {"default": argparse.SUPPRESS, "help": argparse.SUPPRESS if hidden else help}
         if setting.type is bool:
             group.add_argument(setting.flag, action=argparse.BooleanOptionalAction, **details)

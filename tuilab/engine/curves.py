@@ -15,7 +15,8 @@ from tuilab.engine.formula.terms import Formula
 from tuilab.engine.frames import as_table
 from tuilab.engine.ladders import COARSE, ladder
 from tuilab.engine.metrics import Scores
-from tuilab.engine.models import Linear, Model
+from tuilab.engine.models.base import Model
+from tuilab.engine.models.linear import Linear
 from tuilab.engine.preparation import Problem, read_formula
 from tuilab.engine.running import stream
 from tuilab.engine.settings import Setting, Value, declared
@@ -147,7 +148,7 @@ class _Given(Validation):
 
 def _on_fewer_rows(problem: Problem, folds: Folds, share: float) -> Point:
     """Each size's training rows include those of the smaller sizes."""
-    experiment = replace(problem.experiment, formula=str(problem.blueprint.formula))
+    experiment = replace(problem.experiment, formula=str(problem.blueprint.formula), where="", exclude="")
     priority = np.random.default_rng(experiment.seed).permutation(len(problem.table))
     trained, tested = [], []
     for fold in np.linspace(0, folds.count - 1, min(folds.count, MOST_FOLDS)).astype(int).tolist():

@@ -173,6 +173,9 @@ class Design:
         columns: list[Floats] = []
         with np.errstate(all="ignore"):
             for term in self.terms:
+                if len(term) == 1 and _is_plain(term[0]):
+                    columns.append(numbers[term[0].labels[0]])
+                    continue
                 made = reduce(_products, [encoding.columns(table, numbers) for encoding in term])
                 if not all(map(_always_defined, term)):
                     made = [self._defined(x, len(columns) + j, refuse) for j, x in enumerate(made)]
@@ -228,8 +231,12 @@ def is_categorical(factor: Expression, table: Table) -> bool:
     return table[factor].coded if isinstance(factor, str) else isinstance(factor, Call) and factor.function == "factor"
 
 
+def _is_plain(encoding: Encoding) -> bool:
+    return isinstance(encoding, Values) and isinstance(encoding.expression, str)
+
+
 def _always_defined(encoding: Encoding) -> bool:
-    return isinstance(encoding, Indicators) or (isinstance(encoding, Values) and isinstance(encoding.expression, str))
+    return isinstance(encoding, Indicators) or _is_plain(encoding)
 
 
 def _products(left: list[Floats], right: list[Floats]) -> list[Floats]:

@@ -1,12 +1,15 @@
 """The experiment: one frozen value that the lab, flags, TOML files and Python all build."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 from tuilab.engine.errors import TuilabError, listed, nearest
-from tuilab.engine.models import MODELS, Linear, Model
-from tuilab.engine.settings import Condition, Setting, Settings, Value, declared, setting
+from tuilab.engine.models import MODELS, model_type
+from tuilab.engine.models.base import Model
+from tuilab.engine.models.linear import Linear
+from tuilab.engine.rows import RowChoice
+from tuilab.engine.settings import Condition, Setting, Value, declared, setting
 from tuilab.engine.source import Source
 from tuilab.engine.validation import VALIDATIONS, KFold, LeaveOneOut, Validation
 
@@ -25,7 +28,7 @@ SELECTS = Condition(lambda values: values["select"] != "off", "with select lasso
 
 
 @dataclass(frozen=True)
-class Experiment(Settings):
+class Experiment(RowChoice):
     """Everything that decides a result. `data` is None for a table handed over from Python."""
 
     data: Source | None
@@ -103,14 +106,14 @@ class Experiment(Settings):
         if not isinstance(data := left.pop("data", None), str):
             raise TuilabError('The experiment needs its data, as in: data = "autompg"')
         source = Source.taking(left, name=data)
-        model = MODELS[str(MODEL.parse(left.pop("model", MODEL.default)))].taking(left)
+        model = model_type(str(MODEL.parse(left.pop("model", MODEL.default)))).taking(left)
         validation = _validation(left)
         formula = left.pop("formula", "")
         experiment = cls.taking(left, data=source, formula=formula, model=model, validation=validation)
         for name in left:
             if name not in (known := all_settings()):
                 raise TuilabError(f"There is no setting {name}. {nearest(name, [*known, 'data', 'formula'])}")
-            owners = [owner.name for owner in MODELS.values() if name in declared(owner)]
+            owners = [owner for owner in MODELS if name in declared(model_type(owner))]
             kind = f"model {model.name}; it is for {listed(owners)}" if owners else "this validation"
             raise TuilabError(f"{known[name].label.capitalize()} is not a setting of {kind}.")
         return experiment
@@ -127,20 +130,20 @@ class Experiment(Settings):
         ]
 
 
-def setting_groups() -> dict[str, dict[str, Setting]]:
-    """Every flat key but `data` and `formula`, under the heading it has in help."""
-    models = {name: each for model in MODELS.values() for name, each in declared(model).items()}
+def setting_groups() -> Iterator[tuple[str, dict[str, Setting]]]:
+    """Every flat key but `data` and `formula`, under its heading in help. Models share some, and come last."""
     validations = {name: each for scheme in VALIDATIONS.values() for name, each in declared(scheme).items()}
-    return {
-        "model": {"model": MODEL, **models},
-        "validation": {**validations, "cv": CV},
-        "rows": declared(Experiment),
-        "data": declared(Source),
-    }
+    yield "data", declared(Source)
+    yield "preparing", declared(Experiment)
+    yield "validation", {**validations, "cv": CV}
+    yield "model", {"model": MODEL}
+    for name in MODELS:
+        yield f"--model {name}", declared(model_type(name))
 
 
 def all_settings() -> dict[str, Setting]:
-    return {name: each for group in setting_groups().values() for name, each in group.items()}
+    """Of the declarations that share a name, the first."""
+    return {name: each for _, group in reversed(list(setting_groups())) for name, each in group.items()}
 
 
 def _validation(left: dict[str, Value]) -> Validation | None:

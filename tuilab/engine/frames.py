@@ -34,6 +34,8 @@ def as_table(data: Any) -> Table:
 
 
 def _column(name: str, given: Any) -> Column:
+    if type(given) is np.ndarray and given.ndim == 1 and given.dtype.kind == "f":
+        return _numeric(name, given)
     if isinstance(given, np.ndarray) and hasattr(given, "mask"):
         given = given.tolist()
     # A list that mixes words with NaN would otherwise turn the NaN into a word.
@@ -42,7 +44,7 @@ def _column(name: str, given: Any) -> Column:
         raise TuilabError(f"The column {name} must be one-dimensional, but its shape is {values.shape}.")
     declared = getattr(getattr(given, "dtype", None), "categories", None)
     if declared is None and values.dtype.kind in "fiub":
-        return Column(name, "numeric", _finite(values))
+        return _numeric(name, values)
     if values.dtype.kind in "Mm":
         origin = np.datetime64(0, "s") if values.dtype.kind == "M" else np.timedelta64(0, "s")
         seconds = (values - origin) / np.timedelta64(1, "s")
@@ -51,18 +53,22 @@ def _column(name: str, given: Any) -> Column:
     present = [cell for cell in dict.fromkeys(cells) if not _is_gap(cell)]
     if declared is None and all(isinstance(cell, Real | np.bool_) for cell in present):
         numbers = {cell: float(cell) for cell in present}
-        return Column(name, "numeric", _finite(np.array([numbers.get(cell, math.nan) for cell in cells])))
+        return _numeric(name, np.array([numbers.get(cell, math.nan) for cell in cells]))
     levels = list(declared) if declared is not None else sorted(present, key=str)
     labels = {label: code for code, label in enumerate(dict.fromkeys(map(str, levels)))}
     codes = {level: labels[str(level)] for level in levels}
     return Column(name, "categorical", np.array([codes.get(cell, -1) for cell in cells], int), tuple(labels))
 
 
-def _finite(values: Any) -> Any:
+def _numeric(name: str, values: Any) -> Column:
     """As float64, with infinities as gaps."""
     values = values.astype(np.float64, copy=False)
-    infinite = np.isinf(values)
-    return np.where(infinite, np.nan, values) if np.count_nonzero(infinite) else values
+    # A finite sum of squares shows in one quick pass that there is nothing to mend and nothing to count.
+    if not math.isfinite(np.vdot(values, values)):
+        return Column(name, "numeric", np.where(np.isinf(values), np.nan, values))
+    column = Column(name, "numeric", values)
+    vars(column)["missing"] = 0
+    return column
 
 
 def _is_gap(cell: Any) -> bool:

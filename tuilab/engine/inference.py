@@ -14,8 +14,8 @@ from tuilab.engine.errors import TuilabError
 from tuilab.engine.fits import LinearPredictor, drained
 from tuilab.engine.frames import as_table
 from tuilab.engine.likelihood import log_likelihood
-from tuilab.engine.models import Linear
 from tuilab.engine.models.base import Task
+from tuilab.engine.models.linear import Linear
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.exact import inverse_root
 from tuilab.engine.summary import Summary, summarise, triangular

@@ -48,9 +48,16 @@ def prepare(experiment: Experiment, table: Table) -> Problem:
     needed = table.select(dict.fromkeys([*essential, *formula.inputs]))
     if experiment.weights:
         needed = replace(needed, weights=_weights(table[experiment.weights]))
+    chosen = None
+    if experiment.where or experiment.exclude:
+        chosen = np.flatnonzero(experiment.kept(table))
+        needed = needed.take(chosen)
+        if len(chosen) < 2:
+            raise TuilabError(f"Where and exclude leave {counted(len(chosen), 'row')}, and a fit needs at least 2.")
     gappy = [column for column in needed.columns if column.missing and (column.name in essential or not impute)]
     rows = _usable_rows(needed, gappy, notices, could_impute=any(c.name not in essential for c in gappy))
-    used = needed if len(rows) == len(table) else needed.take(rows)
+    used = needed if len(rows) == len(needed) else needed.take(rows)
+    rows = rows if chosen is None else chosen[rows]
     if impute:
         notices += _imputation_notice(used)
     target = Target.of(formula.target, used)

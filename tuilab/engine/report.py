@@ -58,6 +58,7 @@ def as_plain(result: "Result", details: bool = False) -> dict[str, Any]:
             "steps": result.fit.steps,
             "chosen": dict(result.fit.chosen),
             "notices": list(result.notices),
+            "scores_reliable": result.review.trusted,
             "train": result.train.to_dict(),
             "validation": held_out
             and {**held_out.to_dict(), "scheme": held_out.description, "fold_sd": held_out.spread},

@@ -10,8 +10,8 @@ from tuilab.engine.errors import TuilabError
 from tuilab.engine.events import Event, Finished, Started, Trial
 from tuilab.engine.experiment import Experiment
 from tuilab.engine.frames import as_table
-from tuilab.engine.models import Linear, Model
-from tuilab.engine.models.base import Task
+from tuilab.engine.models.base import Model, Task
+from tuilab.engine.models.linear import Linear
 from tuilab.engine.preparation import prepare
 from tuilab.engine.result import Result
 from tuilab.engine.selection import selected, selection_notices

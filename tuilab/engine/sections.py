@@ -62,7 +62,7 @@ def scores(result: "Result") -> Rows:
         repeated = {"deviance", "mse", "mae", "median_error"}
     names = [name for name in METRICS if columns["train"][name] is not None and name not in repeated]
     return [
-        ["", *columns],
+        ["" if result.review.trusted else "UNRELIABLE", *columns],
         *([METRICS[name], *(_score(name, column[name]) for column in columns.values())] for name in names),
     ]
 
@@ -186,6 +186,8 @@ def footnotes(result: "Result") -> list[str]:
     target = result.design.target
     chosen = [f"{name.replace('_', ' ')} {brief(value)}" for name, value in result.fit.chosen]
     notes = [f"Auto chose {listed(chosen)}."] if chosen else []
+    notes += [f"Only rows where {result.experiment.where}."] if result.experiment.where else []
+    notes += [f"Rows excluded: {result.experiment.exclude}."] if result.experiment.exclude else []
     if target.classes:
         notes.append(f"The model predicts the probability of {target.name} = {target.classes[-1]}.")
     if target.transformed:

@@ -7,7 +7,6 @@ from tuilab.engine.errors import listed
 from tuilab.engine.events import Trial
 from tuilab.engine.experiment import Experiment
 from tuilab.engine.fits import drained
-from tuilab.engine.models import ElasticNet
 from tuilab.engine.models.base import Task
 from tuilab.engine.solvers.irls import solution
 
@@ -18,6 +17,8 @@ def selected(trial: Trial, task: Task, experiment: Experiment) -> Trial:
     """The trial on the terms that pass the threshold. One that needs no selection is given back as it is."""
     if experiment.select == "off" or trial.design.kept is not None:
         return trial
+    from tuilab.engine.models.penalised import ElasticNet
+
     selector = ElasticNet(
         alpha=experiment.select_alpha,
         l1_ratio=1.0 if experiment.select == "lasso" else experiment.select_l1_ratio,

@@ -36,17 +36,18 @@ def serve() -> None:
         table = table if sent is None else sent
         try:
             for message in job(table, *arguments):
-                _send(message)
-            _send(End())
+                send(message)
+            send(End())
         except TuilabError as error:
-            _send(End(error))
+            send(End(error))
         except MemoryError:
-            _send(End(TuilabError("Out of memory. Use fewer rows or terms.")))
+            send(End(TuilabError("Out of memory. Use fewer rows or terms.")))
         except Exception as error:
-            _send(End(TuilabError(f"tuilab itself failed, which is a bug: {type(error).__name__}: {error}")))
+            send(End(TuilabError(f"tuilab itself failed, which is a bug: {type(error).__name__}: {error}")))
 
 
-def _send(message: Any) -> None:
+def send(message: Any) -> None:
+    """For a job that has something to tell from inside a call, where it cannot yield."""
     sys.stdout.buffer.writelines(packed(message))
     sys.stdout.buffer.flush()
 

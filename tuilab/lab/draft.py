@@ -8,7 +8,9 @@ from typing import NamedTuple, Self
 
 from tuilab.engine import Experiment, TuilabError
 from tuilab.engine.experiment import CV_WORDS, MODEL
-from tuilab.engine.models import MODELS, Model
+from tuilab.engine.models import model_type
+from tuilab.engine.models.base import Model
+from tuilab.engine.rows import RowChoice
 from tuilab.engine.settings import Setting, Settings, Value, declared
 from tuilab.engine.solvers.stopping import Stopping
 from tuilab.engine.source import Source
@@ -69,6 +71,9 @@ class Draft:
     def source(self) -> Source:
         return Source.taking(self._given(Source), name=self.data)
 
+    def row_choice(self) -> RowChoice:
+        return RowChoice.taking(self._given(RowChoice))
+
     def model(self) -> Model:
         return self._model_type.taking(self._given(self._model_type))
 
@@ -115,7 +120,7 @@ class Draft:
 
     @property
     def _model_type(self) -> type[Model]:
-        return MODELS[str(MODEL.parse(self.values.get(MODEL.name, MODEL.default)))]
+        return model_type(str(MODEL.parse(self.values.get(MODEL.name, MODEL.default))))
 
     @property
     def _scheme(self) -> type[Validation] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +19,14 @@ from tuilab.engine.curves import Point, trace
 from tuilab.engine.errors import counted
 from tuilab.engine.preparation import prepare, suggested_formula
 from tuilab.engine.profile import in_words, profile
+from tuilab.engine.rows import RowChoice
 from tuilab.engine.running import stream
 from tuilab.engine.source import Source
+from tuilab.lab.child import send
 from tuilab.lab.findings import Findings, findings_of
 from tuilab.readers import load
+from tuilab.readers.blocks import WrongEncoding
+from tuilab.readers.previews import Preview, previews
 
 MOST_CORRELATED_COLUMNS = 200
 
@@ -40,29 +45,42 @@ class Outline(NamedTuple):
     size: str
 
 
-def open_data(previous: Table | None, source: Source) -> Iterator[tuple[Table, str]]:
-    table = load(source)
+class Opened(NamedTuple):
+    table: Table
+    formula: str
+
+
+def open_data(previous: Table | None, source: Source) -> Iterator[float | Opened | list[Preview]]:
+    """The share read so far, then the table; or, before an error of encoding, the encodings to choose from."""
+    try:
+        table = load(source, progress=send)
+    except WrongEncoding:
+        yield previews(Path(source.name).expanduser())
+        raise
     for column in table.columns:
         # Counted here, so that the lab finds the answers cached.
         _ = column.missing, column.coded and column.counts
-    yield table, suggested_formula(table)
+    yield Opened(table, suggested_formula(table))
 
 
-def view_column(table: Table, name: str, target: str) -> Iterator[ColumnView]:
+def view_column(table: Table, name: str, target: str, choice: RowChoice) -> Iterator[ColumnView]:
+    kept = np.flatnonzero(choice.kept(table))
+    table = table.select({name, target}).take(kept)
     column = table[name]
     words = [f"{column.name}: {column.about}" if column.about else column.name, in_words(profile(column))]
     if name == target:
-        rows = Column("row", "numeric", np.arange(1.0, len(table) + 1))
+        rows = Column("row", "numeric", kept + 1.0)
         scatter = replace(columns.against(rows, column), note="")
     else:
         scatter = columns.against(column, table[target])
     yield ColumnView(words, columns.histogram(column), scatter)
 
 
-def correlations(table: Table) -> Iterator[tuple[list[str], Floats]]:
+def correlations(table: Table, choice: RowChoice) -> Iterator[tuple[list[str], Floats]]:
+    kept = choice.kept(table)
     ordered = [column for column in table.columns if columns.has_order(column)][:MOST_CORRELATED_COLUMNS]
     if ordered:
-        yield [column.name for column in ordered], correlation_matrix([columns.as_numbers(c) for c in ordered])
+        yield [column.name for column in ordered], correlation_matrix([columns.as_numbers(c)[kept] for c in ordered])
 
 
 def outline(table: Table, experiment: Experiment) -> Iterator[Outline]:
@@ -77,9 +95,11 @@ def outline(table: Table, experiment: Experiment) -> Iterator[Outline]:
     yield Outline(experiment.formula, experiment.model.objective(problem.family), f"{size}, on {rows}")
 
 
-def view_term(table: Table, formula: str, undefined_as_zero: bool) -> Iterator[Chart]:
+def view_term(table: Table, formula: str, undefined_as_zero: bool, choice: RowChoice) -> Iterator[Chart]:
     """For a formula of one term: the target by that term or, if it has several columns, its fit alone."""
-    experiment = Experiment(None, formula, undefined="zero" if undefined_as_zero else "refuse")
+    experiment = Experiment(
+        None, formula, undefined="zero" if undefined_as_zero else "refuse", where=choice.where, exclude=choice.exclude
+    )
     problem = prepare(experiment, table)
     design = problem.blueprint.learn(problem.table)
     sample = design.sample(problem.table)

@@ -10,11 +10,15 @@ from tuilab.engine import Diverged, Experiment, Table, TuilabError
 from tuilab.engine.curves import Point
 from tuilab.engine.formula.terms import Formula
 from tuilab.engine.preparation import read_formula
+from tuilab.engine.source import Source
 from tuilab.lab import jobs
 from tuilab.lab.draft import Draft
 from tuilab.lab.findings import Findings
 from tuilab.lab.playback import Playback
 from tuilab.lab.worker import Worker
+from tuilab.readers.previews import Preview
+
+PROGRESS_STEP = 0.05
 
 
 class Notice(NamedTuple):
@@ -36,6 +40,10 @@ class Session:
         self.draft, self._changed = draft, changed
         self.table: Table | None = None
         self.opening = ""
+        self.encodings: list[Preview] = []
+        self._share_read = 0.0
+        self._source: Source | None = None
+        self._suggested = ""
         self.playback: Playback | None = None
         self.findings: Findings | None = None
         self.curves: dict[str, list[Point]] = {}
@@ -48,7 +56,7 @@ class Session:
 
     def summary(self) -> list[str]:
         if self.opening:
-            return [f"opening {self.opening} …"]
+            return [f"opening {self.opening}", f"{self._share_read:.0%}", "x cancels"]
         return self.draft.summary() if self.table else ["Choose some data to begin."]
 
     def edit(self, draft: Draft) -> None:
@@ -69,7 +77,7 @@ class Session:
     def open(self, draft: Draft, then: Callable[[bool], None]) -> None:
         """Load the draft's data. Only if that works does the draft replace the present one."""
         self._start(lambda: self._open(draft, then))
-        self.opening = draft.data
+        self.opening, self.encodings, self._share_read = draft.data, [], 0.0
         self.tell(None)
 
     def run(self) -> None:
@@ -77,6 +85,8 @@ class Session:
         if self.table is None:
             raise TuilabError("There is no data yet. Choose some and press Enter.")
         experiment, table = self.draft.experiment(), self.table
+        if experiment.data != self._source:
+            raise TuilabError("The data could not be read with its new settings. Correct them in Data's about view.")
         read_formula(experiment, table)
         playback = Playback()
         self._start(lambda: self._train(table, experiment, playback))
@@ -130,18 +140,34 @@ class Session:
         self._work = asyncio.create_task(work())
 
     async def _open(self, draft: Draft, then: Callable[[bool], None]) -> None:
-        loaded: list[tuple[Table, str]] = []
+        loaded: list[jobs.Opened] = []
+
+        def receive(message: float | jobs.Opened | list[Preview]) -> None:
+            if isinstance(message, jobs.Opened):
+                loaded.append(message)
+            elif isinstance(message, list):
+                self.encodings = message
+            elif message >= self._share_read + PROGRESS_STEP:
+                self._share_read = message
+                self._changed()
+
         try:
-            await self._trainer.run(jobs.open_data, None, draft.source(), each=loaded.append)
+            await self._trainer.run(jobs.open_data, None, draft.source(), each=receive)
         except TuilabError as error:
             self.opening = ""
             self.tell(error)
             then(False)
             return
         table, formula = loaded[0]
+        if self.table and draft.formula and draft.data == self.draft.data:
+            # The same data was read in a new way, and the rest may have been edited meanwhile.
+            draft = self.draft
         if not draft.formula:
             draft = replace(draft, formula=formula, values={"family": table.family, **draft.values})
+        elif draft.formula == self._suggested:
+            draft = replace(draft, formula=formula)
         self.draft, self.table, self.opening, self.playback, self.findings = draft, table, "", None, None
+        self._source, self._suggested = draft.source(), formula
         self._questions.clear()
         self.tell(Notice(table.notices) if table.notices else None)
         then(True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tuilab.engine import Column, Table
-from tuilab.engine.arrays import Floats
+from tuilab.engine.arrays import Floats, Indices, Mask
 from tuilab.engine.profile import date_text
 from tuilab.engine.text import literal, shortened, shown, width
 from tuilab.lab.draft import Entry
@@ -58,26 +58,32 @@ def _widths(rows: Sequence[Row], widest: int) -> list[int]:
     return [min(widest, max(width(literal(text)) for text in column)) for column in texts]
 
 
-def rows_of(table: Table) -> Sheet:
-    def row(index: int) -> Row:
-        return [Cell(f"{index + 1:,}", "muted"), *(_cell(column, index) for column in table.columns)]
+def rows_of(table: Table, shown: Indices, struck: Mask) -> Sheet:
+    """The rows at the places `shown`, with a mark on those that are `struck` out."""
+
+    def row(place: int) -> Row:
+        index = int(shown[place])
+        cells = [_cell(column, index) for column in table.columns]
+        if struck[index]:
+            return [Cell(f"× {index + 1:,}", "error"), *(Cell(cell.text, "muted") for cell in cells)]
+        return [Cell(f"  {index + 1:,}", "muted"), *cells]
 
     header = ["row", *table.names]
-    measured = np.linspace(0, len(table) - 1, min(len(table), ROWS_MEASURED)).astype(int).tolist()
+    measured = np.linspace(0, len(shown) - 1, min(len(shown), ROWS_MEASURED)).astype(int).tolist()
     widths = _widths([[shortened(name, 18) for name in header], *map(row, measured)], WIDEST_COLUMN)
     left = [place for place, column in enumerate(table.columns, 1) if column.coded]
     # A number that the measured rows did not foresee should still be whole.
     widths[1:] = [each + 2 * (not column.coded) for each, column in zip(widths[1:], table.columns, strict=True)]
-    return Sheet(header, len(table), row, widths, left)
+    return Sheet(header, len(shown), row, widths, left)
 
 
-def _cell(column: Column, index: int) -> str | Cell:
+def _cell(column: Column, index: int) -> Cell:
     value = column.values[index].item()
     if value < 0 if column.coded else np.isnan(value):
         return Cell("?", "muted")
     if column.coded:
-        return column.levels[value]
-    return date_text(value) if column.kind == "date" else f"{value:.12g}"
+        return Cell(column.levels[value])
+    return Cell(date_text(value) if column.kind == "date" else f"{value:.12g}")
 
 
 def columns_of(table: Table, target: str) -> Sheet:

@@ -16,6 +16,10 @@ BLOCK_BYTES = 1 << 18
 ENCODING_ADVICE = "Name its encoding with --encoding, such as utf-16, cp1252, cp1250 or cp1251."
 
 
+class WrongEncoding(TuilabError):
+    """The bytes are not text in the encoding given."""
+
+
 class Block(NamedTuple):
     """Lines that each end in a line feed, and the number of the first."""
 
@@ -33,11 +37,11 @@ def blocks(chunks: Iterable[bytes], encoding: str) -> Iterator[Block]:
             if isinstance(error, UnicodeDecodeError):
                 before = error.object[: error.start]
                 line += max(before.count(b"\n"), before.count(b"\r"))
-            raise TuilabError(f"Line {line} is not {encoding} text. {ENCODING_ADVICE}") from None
+            raise WrongEncoding(f"Line {line} is not {encoding} text. {ENCODING_ADVICE}") from None
         if line == 1:
             text = text.lstrip("\ufeff")
             if 4 * text.count("\0", 0, 200) > len(text[:200]):
-                raise TuilabError(f"Line 1 is full of zero bytes, so it is not {encoding} text. {ENCODING_ADVICE}")
+                raise WrongEncoding(f"Line 1 is full of zero bytes, so it is not {encoding} text. {ENCODING_ADVICE}")
         if not chunk and (text := text.removesuffix("\x1a")):  # The end-of-file mark of DOS.
             text += "\n"
         end = text.rfind("\n") + 1

@@ -1,6 +1,5 @@
 """The data sets that come with the package, as datasets/catalogue.toml describes them."""
 
-import tomllib
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -21,6 +20,8 @@ def folder() -> Path:
 
 @cache
 def descriptions() -> dict[str, dict[str, Any]]:
+    import tomllib
+
     return tomllib.loads((folder() / "catalogue.toml").read_text(encoding="utf-8"))
 
 

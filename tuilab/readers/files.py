@@ -50,7 +50,7 @@ def read_file(path: Path | None, source: Source, progress: Progress | None = Non
             stream = stack.enter_context(path.open("rb")) if path else _standard_input()
             return _read(stream, name, source, progress)
     except TuilabError as error:
-        cause = str(error)
+        raise type(error)(f"Cannot read {name}. {error}") from None
     except OSError as error:
         cause = f"{error.strerror or error}. Check the path, and that you may read the file."
     except MemoryError:

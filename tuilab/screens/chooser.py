@@ -46,11 +46,13 @@ class ChooserPane(Pane):
         self.reading = Draft()
         self.sets, self.files, self.about = Grid("sets"), Grid("files"), Words(id="about-choice")
         self.form = Form("how to read a file", self._set_reading)
+        self.lists, self.encodings = Horizontal(self.sets, self.form, self.files), Grid("encodings")
+        self.encodings.display = False
+        self._failed = Draft()
         self.path = Field("path", "path of a file or folder")
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self.sets, self.form, self.files)
-        yield from (self.path, self.about)
+        yield from (self.lists, self.encodings, self.path, self.about)
 
     def on_mount(self) -> None:
         rows = [[Cell(e.name, "held" if e.generated else "train"), Cell(e.title)] for e in self.entries]
@@ -61,10 +63,11 @@ class ChooserPane(Pane):
 
     def sync(self) -> None:
         self.form.show(self.reading.source_entries())
-        if self.session.opening:
-            self.about.show([f"Opening {self.session.opening} … x cancels."])
-        else:
-            self.about.show([self.entries[self.sets.row].about if self.sets.has_focus else f"In {self.folder}"])
+        self.about.show([self.entries[self.sets.row].about if self.sets.has_focus else f"In {self.folder}"])
+        if self.encodings.display and not self.session.encodings:
+            self.screen.set_focus(self.files)
+        self.encodings.display = bool(self.session.encodings)
+        self.lists.display = self.about.display = not self.encodings.display
 
     def open(self, draft: Draft) -> None:
         def then(opened: bool) -> None:
@@ -72,13 +75,23 @@ class ChooserPane(Pane):
                 self.reading, self.path.display = Draft(), False
                 self.post_message(self.Opened())
             else:
-                self.reading = replace(draft, formula="")
+                self.reading = self._failed = draft
                 self.path.display, self.path.value = True, draft.data
+                if self.session.encodings:
+                    rows = [
+                        [Cell(p.encoding, "train"), Cell(p.about, "muted"), Cell(p.text)]
+                        for p in self.session.encodings
+                    ]
+                    sheet = replace(Sheet.of([], rows, left=(0, 1, 2), widest=200), elastic=True)
+                    self.encodings.show(sheet, "Which of these reads right? Enter opens it, Esc goes back")
+                    self.screen.set_focus(self.encodings)
 
         self.session.open(draft, then)
 
     def action_open(self) -> None:
-        if self.sets.has_focus:
+        if self.encodings.display:
+            self.open(self._failed.changed("encoding", self.session.encodings[self.encodings.row].encoding))
+        elif self.sets.has_focus:
             self.open(self.session.draft.for_data(self.entries[self.sets.row].name))
         elif self.places:
             self._go(self.places[self.files.row].path)

@@ -80,6 +80,7 @@ class FeaturesPane(Pane):
             jobs.view_term,
             str(Formula(target, terms)),
             self.session.draft.values.get("undefined") == "zero",
+            self.session.draft.row_choice(),
             answered=self.preview.show,
             failed=lambda error: self.preview.say(str(error), written_as_factor(factor)),
         )

@@ -1,11 +1,26 @@
-"""The models, by the names that flags and files use."""
+"""The models, by the names that flags and files use. Each is imported when first needed, to start up sooner."""
+
+from importlib import import_module
 
 from tuilab.engine.models.base import Model
-from tuilab.engine.models.lad import LAD
-from tuilab.engine.models.linear import Linear
-from tuilab.engine.models.mean import Mean
-from tuilab.engine.models.penalised import ElasticNet, Lasso, Ridge
 
-__all__ = ["LAD", "MODELS", "ElasticNet", "Lasso", "Linear", "Mean", "Model", "Ridge"]
+# Each name's module in this package, and its class.
+MODELS = {
+    "mean": ("mean", "Mean"),
+    "linear": ("linear", "Linear"),
+    "ridge": ("penalised", "Ridge"),
+    "lasso": ("penalised", "Lasso"),
+    "elastic-net": ("penalised", "ElasticNet"),
+    "lad": ("lad", "LAD"),
+    "tree": ("tree", "Tree"),
+    "model-tree": ("model_tree", "ModelTree"),
+    "forest": ("forest", "Forest"),
+    "boosting": ("boosting", "Boosting"),
+    "rbf": ("rbf", "RBF"),
+    "mlp": ("mlp", "MLP"),
+}
 
-MODELS: dict[str, type[Model]] = {model.name: model for model in (Mean, Linear, Ridge, Lasso, ElasticNet, LAD)}
+
+def model_type(name: str) -> type[Model]:
+    module, title = MODELS[name]
+    return getattr(import_module(f"{__name__}.{module}"), title)
