@@ -31,6 +31,6 @@ def read_settings(path: Path, overrides: dict[str, Any]) -> dict[str, Any]:
             settings = {name: value for name, value in settings.items() if not any(name in keys for keys in schemes)}
     if isinstance(data := settings.get("data"), str) and data != "-":
         beside = path.parent / Path(data).expanduser()
-        if beside.is_file() or data not in [entry.name for entry in catalogue()]:
+        if beside.is_file() or data.casefold() not in [entry.name for entry in catalogue()]:
             settings["data"] = str(beside)
     return settings | overrides

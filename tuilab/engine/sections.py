@@ -8,6 +8,7 @@ import numpy as np
 from tuilab.engine.errors import counted, listed
 from tuilab.engine.explanations import Branching, Radial, Ranking
 from tuilab.engine.fits import LinearPredictor
+from tuilab.engine.formula.expressions import quoted
 from tuilab.engine.inference import Inference
 from tuilab.engine.metrics import METRICS
 from tuilab.engine.text import brief, number
@@ -192,6 +193,9 @@ def footnotes(result: "Result") -> list[str]:
         notes.append(f"The model predicts the probability of {target.name} = {target.classes[-1]}.")
     if target.transformed:
         notes.append(f"Coefficients are for {target.label}; predictions and scores are in units of {target.name}.")
+    dates = [name for name in result.problem.blueprint.inputs if result.problem.table[name].kind == "date"]
+    if dates and result.coefficients:
+        notes.append(f"Dates count in seconds since 1970. For days, write I({quoted(dates[0])}/86400).")
     if _link(result) != "identity":
         notes.append(f"Coefficients are on the {_link(result)} scale.")
     if isinstance(result.fit.predictor, Radial):
