@@ -12,10 +12,7 @@ from harness import Contest, as_columns, regression, report
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from tuilab.engine import fit
-from tuilab.engine.models.boosting import Boosting
-from tuilab.engine.models.forest import Forest
-from tuilab.engine.models.tree import Tree
+from tuilab.engine import Boosting, Forest, Tree, fit
 
 SIZES = [(20_000, 20), (200_000, 10)]
 MIN_LEAF = 5

@@ -270,6 +270,11 @@ def test_the_columns_of_a_term_share_one_importance():
     assert set(shares) == {"weight", "origin", "spline(acceleration, 3)"}
 
 
+def test_a_target_that_alternates_cannot_make_the_depth_grow_with_the_rows():
+    x = np.arange(2_000.0)
+    assert max(rule.depth for rule in rules(fit({"x": x, "y": x % 2 + 2}, "y ~ x", unpruned(min_leaf=1)))) == 60
+
+
 def test_a_target_too_large_to_square_is_refused():
     with pytest.raises(TuilabError, match="logarithm"):
         fit({"x": np.arange(9.0), "y": np.arange(9.0) * 1e200}, "y ~ x", Tree())

@@ -11,7 +11,7 @@ from tuilab.engine.fits import Ending, Fit, Progress, State, Training
 from tuilab.engine.models.base import Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
-from tuilab.engine.trees.ground import Ground, Grown, check_trees
+from tuilab.engine.trees.ground import DEEP_ENOUGH, Ground, Grown, check_trees
 from tuilab.engine.trees.growing import Draw, Limits, grow
 from tuilab.engine.trees.nodes import Nodes, joined
 from tuilab.engine.trees.predictors import Ensemble
@@ -69,7 +69,7 @@ class Forest(Grown):
         return Fit(read(self.trees), ending, self.trees, self.chosen_limits(limits))
 
     def usual_limits(self, rows: int, family: Family) -> Limits:
-        return Limits(math.inf, max(min(USUAL_LEAF, rows // 8), math.ceil(rows / MOST_LEAVES)))
+        return Limits(DEEP_ENOUGH, max(min(USUAL_LEAF, rows // 8), math.ceil(rows / MOST_LEAVES)))
 
     def objective(self, family: Family) -> str:
         return "Σ(y − leaf mean)² / n in each tree, on its own resample; the trees are averaged"

@@ -15,7 +15,7 @@ from tuilab.engine.models.tree import Tree, Variant
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
 from tuilab.engine.text import shown
-from tuilab.engine.trees.ground import Ground, check_memory, most_nodes
+from tuilab.engine.trees.ground import DEEP_ENOUGH, Ground, check_memory, most_nodes
 from tuilab.engine.trees.growing import Limits
 from tuilab.engine.trees.inputs import inputs_of
 from tuilab.engine.trees.linear_leaves import ROOT_SMOOTHING, linear_columns, with_linear_models
@@ -83,7 +83,7 @@ class ModelTree(Tree):
     def usual_limits(self, rows: int, family: Family) -> Limits:
         """A line reaches further than a constant, so leaves grow with the rows. A class tells less than a number."""
         leaf = max(LEAST_USUAL_LEAF, math.isqrt(rows) // 3) * (1 if family.squared else 2)
-        return Limits(math.inf, min(leaf, max(rows // 4, 2)))
+        return Limits(DEEP_ENOUGH, min(leaf, max(rows // 4, 2)))
 
     def objective(self, family: Family) -> str:
         loss = "Σ(y − b − x·w)² / n" if family.squared else "binomial deviance(y, logistic(b + x·w)) / n"

@@ -16,7 +16,7 @@ from tuilab.engine.models.base import Review, Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
 from tuilab.engine.text import brief
-from tuilab.engine.trees.ground import Ground, Grown
+from tuilab.engine.trees.ground import DEEP_ENOUGH, Ground, Grown
 from tuilab.engine.trees.growing import Limits
 from tuilab.engine.trees.predictors import ConstantTree
 from tuilab.engine.trees.pruning import best_first, candidates, held_out_losses, surviving
@@ -101,7 +101,7 @@ class Tree(Grown):
         return min(scored)[1:]
 
     def usual_limits(self, rows: int, family: Family) -> Limits:
-        return Limits(math.inf, min(USUAL_LEAF, max(rows // 4, 1)))
+        return Limits(DEEP_ENOUGH, min(USUAL_LEAF, max(rows // 4, 1)))
 
     def objective(self, family: Family) -> str:
         return self._with_pruning("Σ(y − leaf mean)² / n" if family.squared else "binomial deviance(y, leaf share) / n")

@@ -1,6 +1,5 @@
 """What the tree models share: their limits, the rows as the grower reads them, and their refusals."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,6 +18,9 @@ from tuilab.engine.trees.inputs import Inputs, input_values, inputs_of
 from tuilab.engine.trees.nodes import BYTES_A_NODE, Nodes
 from tuilab.engine.trees.splitting import Ranked
 
+# Ordinary data never needs this depth. On a target that alternates, each split would peel off one leaf, and without
+# a limit that takes time in the square of the rows.
+DEEP_ENOUGH = 60
 LARGEST_VALUE = 1e150
 LARGEST_MODEL_BYTES = 4 * 2**30
 
@@ -67,7 +69,7 @@ class Grown(Model):
 
     max_depth: int | str = setting(
         "auto",
-        "The most splits from root to leaf. Auto limits only boosting's trees.",
+        "The most splits from root to leaf. Auto is 60; in boosting, 2 to 8.",
         int,
         words=("auto",),
         at_least=1,
@@ -87,9 +89,9 @@ class Grown(Model):
         )
 
     def chosen_limits(self, limits: Limits) -> tuple[tuple[str, float], ...]:
-        """Those that auto set."""
-        named = limits._asdict().items()
-        return tuple((name, value) for name, value in named if getattr(self, name) == "auto" and math.isfinite(value))
+        """Those that auto fitted to the rows."""
+        named = [each for each in limits._asdict().items() if each != ("max_depth", DEEP_ENOUGH)]
+        return tuple((name, value) for name, value in named if getattr(self, name) == "auto")
 
     def describe(self, family: Family) -> str:
         given = ((self.max_depth, "depth {}"), (self.min_leaf, "leaves of {}+"))
@@ -115,7 +117,7 @@ def check_size(values: Floats, subject: str) -> None:
 
 
 def most_nodes(rows: int, limits: Limits) -> int:
-    return 2 * int(min(max(rows // limits.min_leaf, 1), 2 ** min(limits.max_depth, 62))) - 1
+    return 2 * min(max(rows // limits.min_leaf, 1), 1 << min(limits.max_depth, rows.bit_length())) - 1
 
 
 def check_trees(trees: int, rows: int, limits: Limits, remedy: str) -> None:

@@ -13,7 +13,7 @@ from tuilab.engine.trees.splitting import Frontier, Ranked, best_splits
 class Limits(NamedTuple):
     """A root has depth 0, and `min_leaf` counts rows, whatever their weights."""
 
-    max_depth: float
+    max_depth: int
     min_leaf: int
 
 

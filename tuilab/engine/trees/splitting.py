@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuilab.engine.arrays import Floats, Indices, Mask
-from tuilab.engine.summary import PIECE_VALUES
 
 Ranks = NDArray[np.int32]
 
+# About this many (row, input) pairs are scored at a time, so that their several arrays stay in the processor's cache.
+PIECE_VALUES = 32_768
 # However many the inputs, nodes are searched together until they have this many rows.
 FEWEST_ROWS = 256
 # Running sums are of integers: they are exact, so no node's rounding reaches the next, and splits that part the rows
