@@ -2,6 +2,7 @@
 
 k-means takes more or fewer steps from different first centres, so the peers are handed tuilab's, and the answers
 can be compared row by row. They still draw their own first centres, as tuilab has to, and discard them.
+Each side fits, and then predicts the same few rows from their raw values.
 """
 
 from collections.abc import Iterator
@@ -35,13 +36,14 @@ def contest(rows: int, columns: int, centres: int, target: float) -> Contest:
     start = StandardScaler().fit(X).transform(start)
 
     def peer(algorithm: str, precision: type) -> np.ndarray:
-        points = StandardScaler().fit_transform(X)
+        scaler = StandardScaler()
+        points = scaler.fit_transform(X)
         clustered = points.astype(precision, copy=False)
         kmeans_plusplus(clustered[:MOST_PILOT_ROWS], centres, n_local_trials=1, random_state=0)
         k_means = KMeans(centres, init=start, n_init=1, max_iter=MOST_LLOYD_STEPS, tol=0, algorithm=algorithm)
-        outputs = rbf_kernel(points, k_means.fit(clustered).cluster_centers_, gamma=0.5 / WIDTH**2)
-        compared = outputs[:COMPARED_ROWS].copy()
-        return Ridge(ALPHA * rows, solver="cholesky", copy_X=False).fit(outputs, y).predict(compared)
+        units = partial(rbf_kernel, Y=k_means.fit(clustered).cluster_centers_, gamma=0.5 / WIDTH**2)
+        ridge = Ridge(ALPHA * rows, solver="cholesky", copy_X=False).fit(units(points), y)
+        return ridge.predict(units(scaler.transform(X[:COMPARED_ROWS])))
 
     peers = {
         f"KMeans ({algorithm}, {precision.__name__}) and Ridge": partial(peer, algorithm, precision)

@@ -11,6 +11,8 @@ from tuilab.engine.sample import Sample
 
 # Centres only have to cover the rows, and later steps of k-means do not lower a network's error.
 MOST_LLOYD_STEPS = 30
+# On fewer rows than this, the calls that save arithmetic cost more than it does.
+FEW_ROWS = 1_000
 # A candidate is spent when less than this share of its squared length is not explained by the chosen units.
 SPENT = 1e-12
 # The incremental rule ends once its rate is below this.
@@ -57,23 +59,20 @@ def k_means(points: Floats, weights: Floats | None, centres: Floats) -> Iterator
     """
     yield centres
     count, homes = len(centres), _Homes(points, len(centres))
+    masses = np.ones((points.shape[1] + 2, len(points)))
+    masses[:-2] = points.T
+    if weights is not None:
+        masses[:-1] *= weights
     # For each cluster, the weighted sums of the terms, the weight and the number of rows. Rows start in a spare one.
-    sums = np.zeros((points.shape[1] + 2, count + 1))
+    sums, members = np.zeros((len(masses), count + 1)), np.eye(count + 1)
+    totals, sizes = sums[:-2, :-1], sums[-2:, :-1]
     for _ in range(MOST_LLOYD_STEPS):
         moved, old, new = homes.update(centres)
         if not len(moved):
             return
         for piece in pieces(len(moved), count):
-            rows = moved[piece]
-            masses, transfers = np.ones((len(sums), len(rows))), np.zeros((len(rows), count + 1))
-            points.T.take(rows, axis=1, out=masses[:-2], mode="clip")
-            if weights is not None:
-                masses[:-1] *= weights[rows]
-            each = np.arange(len(rows))
-            transfers[each, old[piece]], transfers[each, new[piece]] = -1, 1
-            sums += masses @ transfers
-        held = sums[-2:, :-1].min(axis=0) > 0
-        centres = np.divide(sums[:-2, :-1], sums[-2, :-1], out=centres.T.copy(), where=held).T
+            sums += masses.take(moved[piece], axis=1).dot(members.take(new[piece], 0) - members.take(old[piece], 0))
+        centres = np.divide(totals, sizes[0], out=centres.T.copy(), where=np.minimum(*sizes) > 0).T
         yield centres
 
 
@@ -96,7 +95,7 @@ class _Homes:
         before = self.homes.copy()
         for place, piece in enumerate(self.pieces):
             homes = self.homes[place * self.step : (place + 1) * self.step]
-            if homes[0] == len(centres):
+            if homes[0] == len(centres) or len(self.homes) < FEW_ROWS:
                 homes[:] = (piece.T @ lifted.T).argmin(axis=1)
                 continue
             # The least is much quicker to find than its place, which is needed only for the few rows that change.
