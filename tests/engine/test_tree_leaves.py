@@ -117,3 +117,13 @@ def test_too_many_terms_are_refused_with_an_alternative():
     wide = {f"x{j}": np.arange(5.0) * j for j in range(502)}
     with pytest.raises(TuilabError, match="select to lasso"):
         fit(wide, "x1 ~ .", ModelTree())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_noisy_zigzag_is_cut_at_its_bends_and_hardly_elsewhere(seed):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 10, 2000)
+    table = {"x": x + 1e6, "y": np.interp(x, [0, 3, 7, 10], [0, 6, 2, 11]) + 0.3 * random.standard_normal(2000)}
+    nodes = fit(table, "y ~ x", ModelTree()).fit.predictor.nodes
+    cuts = nodes.threshold[nodes.splits] - 1e6
+    assert len(cuts) <= 5 and all(np.abs(cuts - bend).min() < 0.2 for bend in (3, 7))

@@ -26,6 +26,7 @@ class Opening:
     backdrop: Backdrop
     folds: int
     loss_name: str
+    step_name: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +56,10 @@ def record(events: Iterable[Event]) -> Iterator[Opening | Frame | Result]:
         if isinstance(event, Started):
             problem, folds = event
             recorder = _Recorder(Backdrop.of(problem), folds)
-            loss_name = problem.experiment.model.loss_name(problem.family)
-            yield Opening(recorder.backdrop, folds.count if folds else 0, loss_name)
+            model = problem.experiment.model
+            yield Opening(
+                recorder.backdrop, folds.count if folds else 0, model.loss_name(problem.family), model.step_name
+            )
         elif recorder and isinstance(event, Step):
             yield from recorder.step(event)
         elif recorder and isinstance(event, FoldDone):
@@ -101,7 +104,7 @@ class _Recorder:
                 predictor.loss(trial.held_out),
                 self.camera.take(done.fitted),
                 self._held_out(trial.fold),
-                outcome=done.fit.ending.reason,
+                outcome=done.fit.ending.word,
                 rmse=(self.squares / self.weight) ** 0.5,
             )
 
@@ -115,7 +118,7 @@ class _Recorder:
             None,
             self.camera.take(result.fitted),
             None,
-            outcome=result.stop_reason,
+            outcome=result.review.ending.word,
             rmse=rmse,
         )
 

@@ -54,8 +54,7 @@ class Reel:
         across = Axis("log1p" if x[-1] > MOST_LINEAR_STEPS else "linear", (0, max(x[-1], 1)), whole=True)
         up = Axis("log" if 0 < WIDEST_LINEAR_LOSS * low < high else "linear", (low, high))
         which = f", fold {steps[0].fold + 1}" if steps[0].fold is not None and self.opening.folds > 1 else ""
-        by = "by step" if steps[-1].alpha is None else "as alpha falls"
-        by = "by splits" if steps[-1].snapshot.branches else by
+        by = f"by {self.opening.step_name}" if steps[-1].alpha is None else "as alpha falls"
         return [Chart(f"{self.opening.loss_name} {by}{which}", tuple(series), across, up)]
 
     def fold_chart(self, at: int | None = None) -> list[Chart]:

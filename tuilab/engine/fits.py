@@ -58,6 +58,11 @@ class Ending(NamedTuple):
     separated: bool = False
     on_purpose: bool = False
 
+    @property
+    def word(self) -> str:
+        """The reason for a reader, to whom a planned number of steps is no shortfall."""
+        return "finished" if self.on_purpose and self.reason == "out of steps" else self.reason
+
 
 class Path(NamedTuple):
     """A penalised fit at each of the falling `alphas`, one row an alpha, of which `alpha` is the one used.

@@ -45,7 +45,7 @@ def heading(result: "Result") -> list[str]:
         result.experiment.model.describe(problem.family),
         rows if result.rows_used == problem.rows_given else f"{result.rows_used:,} of {problem.rows_given:,} rows",
         result.validation.description if result.validation else "not validated",
-        result.stop_reason + (f" at step {fit.steps:,}" if fit.steps else ""),
+        result.review.ending.word + (f" at step {fit.steps:,}" if fit.steps else ""),
     ]
 
 

@@ -29,7 +29,9 @@ def previews(path: Path) -> list[Preview]:
     odd = max(start.decode("ascii", "replace").find("\ufffd"), 0)
     first = max(start.rfind(b"\n", 0, odd) + 1, odd - BYTES_BEFORE)
     stretches = {encoding: start[0 if encoding == "utf-16" else first :][:BYTES_SHOWN] for encoding in COMMON}
+    texts = {encoding: stretch.decode(encoding, "replace") for encoding, stretch in stretches.items()}
+    # A misreading can give any character at all, and those of no width would shift the row.
     return [
-        Preview(encoding, about, " ".join(stretches[encoding].decode(encoding, "replace").split()))
-        for encoding, about in COMMON.items()
+        Preview(each, about, "".join(c if c.isalnum() or "!" <= c <= "~" else " " for c in texts[each]).strip())
+        for each, about in COMMON.items()
     ]

@@ -25,16 +25,17 @@ WIDE, TALL = 110, 29
 
 
 class Feed(Lines):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, branches: Branches) -> None:
         super().__init__(id="feed")
-        self.session = session
+        self.session, self.branches = session, branches
 
     def lines(self, width: int, height: int) -> Iterator[Line]:
         if (playback := self.session.playback) is None:
             return
         yield [(f" {text} ", ink) for text, ink in playback.status()]
-        if reading := playback.frame.snapshot.remark if playback.frame else "":
-            yield [(f" coverage: {reading}", "good")]
+        coverage = playback.frame.snapshot.remark if playback.frame else ""
+        if reading := self.branches.in_full if self.branches.display else coverage and f"coverage: {coverage}":
+            yield [(f" {reading}", "fit")]
         for place, (*cells, remark) in enumerate(playback.feed(height - 2 - bool(reading))):
             text = " " + "".join(padded(cell, FEED_WIDTHS[j], right=j > 0) for j, cell in enumerate(cells)) + "   "
             yield [(text + remark, "plain")] if place else [(text, "muted"), self._pointer()]
@@ -76,8 +77,13 @@ class TrainPane(Pane, can_focus=True):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "train")
-        self.loss, self.fit, self.folds, self.feed = Plot(id="loss"), Plot(id="fit"), Plot(id="folds"), Feed(session)
         self.branches = Branches("branches")
+        self.loss, self.fit, self.folds, self.feed = (
+            Plot(id="loss"),
+            Plot(id="fit"),
+            Plot(id="folds"),
+            Feed(session, self.branches),
+        )
         self.branches.display = self._had_tree = False
         self._along = self._turn = 0
         self._drawn: object = None
@@ -142,6 +148,7 @@ class TrainPane(Pane, can_focus=True):
         self.folds.display = roomy and bool(others)
         if main is None:
             self.branches.grow(branches)
+            self.feed.repaint()
         for plot, shown in ((self.loss, [main]), (self.folds, others), (self.fit, reel.fit_chart(at, self._along))):
             if shown and shown[0] and shown[0].series:
                 plot.show(shown[0])
@@ -159,6 +166,7 @@ class TrainPane(Pane, can_focus=True):
 
     def action_climb(self, rows: int) -> None:
         self.branches.action_move(rows)
+        self.feed.repaint()
 
     def action_pause(self) -> None:
         if playback := self.session.playback:

@@ -61,6 +61,8 @@ class Model(Settings):
     """A model's fields are its settings, and the first line of its docstring is its help."""
 
     name: ClassVar[str]
+    # What a chart of the loss counts along its x axis.
+    step_name: ClassVar[str] = "step"
 
     def train(self, sample: Sample, task: Task) -> Training:
         """Yield progress, if there is any to watch, and return the fit."""

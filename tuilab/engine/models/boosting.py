@@ -42,6 +42,7 @@ class Boosting(Stopping, Grown):
     """Add up small trees, each fitted to the errors of those before it."""
 
     name = "boosting"
+    step_name = "trees"
     learning_rate: float | str = setting(
         "auto", "The share of each tree that is added. Auto is 0.1.", float, words=("auto",), above=0, at_most=1
     )

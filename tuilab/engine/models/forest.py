@@ -30,6 +30,7 @@ class Forest(Grown):
     """A random forest: the mean of many deep trees, each on resampled rows."""
 
     name = "forest"
+    step_name = "trees"
     trees: int = setting(
         100, "How many trees to average. More are steadier, and slower.", int, at_least=1, at_most=10**5
     )

@@ -15,6 +15,7 @@ from tuilab.engine.models.tree import Tree, Variant
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
 from tuilab.engine.text import shown
+from tuilab.engine.trees.bends import best_bends
 from tuilab.engine.trees.ground import DEEP_ENOUGH, Ground, check_memory, most_nodes
 from tuilab.engine.trees.growing import Limits
 from tuilab.engine.trees.inputs import inputs_of
@@ -74,6 +75,9 @@ class ModelTree(Tree):
         ]
 
     def _grown(self, ground: Ground, bags: Sequence[Indices], limits: Limits) -> Sequence[ConstantTree]:
+        if ground.family.squared and ground.ranked.codes.tolist() == [0]:
+            nodes = ground.grown(bags, limits, search=best_bends)
+            return with_linear_models(nodes, ground, bags, self._smoothings(ground.family))
         roots, rows = ground.grown(bags, Limits(0, 1)), np.concatenate(bags)
         (line,) = with_linear_models(roots, ground, bags, [ROOT_SMOOTHING])
         predicted = line.outputs(ground.sample.X, rows, roots.roots.repeat(roots.rows))

@@ -42,6 +42,7 @@ class Tree(Grown):
     """Split the rows again and again, and predict the mean of each leaf."""
 
     name = "tree"
+    step_name = "splits"
     pruning: float | str = setting(
         "auto",
         "The training loss that a leaf must save. Auto cross-validates it.",

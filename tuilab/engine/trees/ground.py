@@ -13,10 +13,10 @@ from tuilab.engine.fits import Fit
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
-from tuilab.engine.trees.growing import Limits, grow
+from tuilab.engine.trees.growing import Limits, Search, grow
 from tuilab.engine.trees.inputs import Inputs, input_values, inputs_of
 from tuilab.engine.trees.nodes import BYTES_A_NODE, Nodes
-from tuilab.engine.trees.splitting import Ranked
+from tuilab.engine.trees.splitting import Ranked, best_splits
 
 # Ordinary data never needs this depth. On a target that alternates, each split would peel off one leaf, and without
 # a limit that takes time in the square of the rows.
@@ -51,11 +51,13 @@ class Ground(NamedTuple):
         mean, rows = self.sample.mean(self.y), len(self.y)
         return mean if self.family.squared else (rows * mean + 0.5) / (rows + 1)
 
-    def grown(self, bags: Sequence[Indices], limits: Limits, residuals: Floats | None = None) -> Nodes:
+    def grown(
+        self, bags: Sequence[Indices], limits: Limits, residuals: Floats | None = None, search: Search = best_splits
+    ) -> Nodes:
         """A tree for each bag of rows, fitted to y or to the bags' `residuals`, end to end."""
         rows = np.concatenate(bags)
         weights = None if self.weights is None else self.weights[rows]
-        return grow(self.ranked, bags, self.y[rows] if residuals is None else residuals, weights, limits)
+        return grow(self.ranked, bags, self.y[rows] if residuals is None else residuals, weights, limits, search=search)
 
     def losses(self, rows: Indices, predicted: Floats) -> Floats:
         """The weighted deviance of each of these rows."""

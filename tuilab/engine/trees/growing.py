@@ -1,13 +1,15 @@
 """Growing trees greedily (Breiman, Friedman, Olshen and Stone's CART), a whole depth of all of them at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.trees.nodes import CODE_BITS, Nodes
-from tuilab.engine.trees.splitting import Frontier, Ranked, best_splits
+from tuilab.engine.trees.splitting import Frontier, Ranked, Splits, best_splits
+
+Search = Callable[[Ranked, Frontier, int, Indices | None], Splits]
 
 
 class Limits(NamedTuple):
@@ -28,7 +30,13 @@ class Draw(NamedTuple):
 
 
 def grow(
-    ranked: Ranked, bags: Sequence[Indices], y: Floats, weights: Floats | None, limits: Limits, draw: Draw | None = None
+    ranked: Ranked,
+    bags: Sequence[Indices],
+    y: Floats,
+    weights: Floats | None,
+    limits: Limits,
+    draw: Draw | None = None,
+    search: Search = best_splits,
 ) -> Nodes:
     """A tree for each bag of rows, whose nodes give the mean of y. `y` and `weights` are the bags', end to end."""
     rows, sizes = np.concatenate(bags), np.array([len(bag) for bag in bags])
@@ -49,7 +57,7 @@ def grow(
         # By Cauchy and Schwarz, this is at least the sum of the pulls' sizes.
         frontier.pulls[:] /= (np.sqrt(weight) * np.sqrt(error))[divisible].repeat(sizes)
         tried = draw.tried(len(ranked.codes), opened) if draw else None
-        found, inputs, below, above, second = best_splits(ranked, frontier, limits.min_leaf, tried)
+        found, inputs, below, above, second = search(ranked, frontier, limits.min_leaf, tried)
         if not (made := np.count_nonzero(found)):
             break
         beyond = np.add.reduceat(second, sizes.cumsum() - sizes, dtype=np.intp)

@@ -24,6 +24,11 @@ class Branches(Grid, can_focus=False):
         sheet, self._trails = outline(branches, self._folded)
         self.show(sheet, f"tree, {counted(sum(not branch.leaf for branch in branches), 'split')}")
 
+    @property
+    def in_full(self) -> str:
+        """The node under the cursor, which the outline may have had to cut short."""
+        return self.sheet.row(self.row)[1][0].lstrip(" ·▸▾") if self.row else ""
+
     def fold(self) -> None:
         self._folded ^= set(self._trails[self.row : self.row + 1])
         self.grow(self._branches)

@@ -14,6 +14,9 @@ from tuilab.lab.turning import turned
 from tuilab.screens.widgets.grid import Grid
 from tuilab.screens.widgets.words import Field, Words
 
+# Longer lists of choices are cut short in their row on a narrow terminal, so the help repeats them.
+CHOICES_IN_A_ROW = 32
+
 
 class FormRows(Grid):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -70,7 +73,9 @@ class Form(Vertical):
 
     def on_grid_moved(self) -> None:
         entry = self.entry
-        self.help.show([(entry.error, "$text-error") if entry.error else entry.setting.help])
+        choices = ", ".join(entry.setting.words)
+        more = [(choices, "$foreground 60%")] if len(choices) > CHOICES_IN_A_ROW else []
+        self.help.show([(entry.error, "$text-error") if entry.error else entry.setting.help, *more])
 
     def on_input_submitted(self, event: Field.Submitted) -> None:
         event.stop()
