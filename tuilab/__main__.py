@@ -1,10 +1,14 @@
 """The start of the `tuilab` process."""
 
 import gc
+import os
 import sys
 
 
 def start() -> None:
+    # On a shared machine, threads that spin while they wait make the many small products of a fit far slower.
+    if "OMP_NUM_THREADS" not in os.environ:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage. Searching them, then and again at exit, is a tenth of a small fit.
     gc.disable()
     from tuilab.cli import main

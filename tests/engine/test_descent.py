@@ -5,6 +5,9 @@ import numpy as np
 import pytest
 
 from tuilab.engine import Diverged, Finished, FoldDone, Holdout, KFold, Linear, Started, Step, fit, run
+from tuilab.engine.models.base import Task
+from tuilab.engine.models.descending import set_aside
+from tuilab.engine.sample import Sample
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(101, 3))
@@ -153,3 +156,12 @@ def test_the_stream_tells_the_folds_and_then_all_rows():
 def test_one_input_descends_in_steps_that_can_be_watched():
     losses = [event.loss for event in steps(Linear(solver="gd"), {"y": y, "b": DATA["b"]})]
     assert all(after < before for before, after in pairwise(losses[:20]))
+
+
+@pytest.mark.parametrize("forward", [False, True])
+def test_early_stopping_sets_aside_whole_groups_or_the_latest_times(forward):
+    keys = np.random.default_rng(0).permutation(np.arange(40.0) // 4)
+    task = Task(None, None, 0, keys, forward)
+    rest, aside = set_aside(Sample([keys], keys), 0.3, task, np.random.default_rng(0))
+    assert len(aside) == 12 and not set(rest.y) & set(aside.y)
+    assert (set(aside.y) == {7, 8, 9}) == forward

@@ -5,7 +5,6 @@ import pickle
 import numpy as np
 import pytest
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
 
 import tuilab
 from tuilab.engine import Diverged, KFold, Step, fit, run
@@ -14,13 +13,6 @@ from tuilab.engine.networks.perceptron import NetworkSurface
 from tuilab.engine.networks.space import Space
 
 NOISE = 0.1
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_thread():
-    """On a busy machine, BLAS threads wait for one another far longer than these small problems take."""
-    with threadpool_limits(1):
-        yield
 
 
 def waves(rows=150, seed=0):

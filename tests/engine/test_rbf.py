@@ -7,7 +7,6 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression, Ridge
-from threadpoolctl import threadpool_limits
 
 from tuilab.engine import FoldDone, GroupKFold, KFold, Step, TimeOrdered, TuilabError, fit, run
 from tuilab.engine.explanations import Radial
@@ -26,13 +25,6 @@ from tuilab.engine.validation import Folds
 PLACEMENTS = declared(RBF)["placement"].words
 WIDTHS = declared(RBF)["width"].words
 NOISE = 0.1
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_thread():
-    """On a busy machine, BLAS threads wait for one another far longer than these small problems take."""
-    with threadpool_limits(1):
-        yield
 
 
 def hills(rows=120, seed=0):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_limits
 
 import tuilab
 from tests.reference.cases import HERE, assert_matches, cases, data
@@ -23,13 +22,6 @@ KERNELS = {
     "1/(u^2 + sigma^2)": "inverse-quadratic",
     "1/sqrt(u^2 + sigma^2)": "inverse-multiquadric",
 }
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_thread():
-    """On a busy machine, BLAS threads wait for one another far longer than these small problems take."""
-    with threadpool_limits(1):
-        yield
 
 
 def column(values):

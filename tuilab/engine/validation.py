@@ -71,7 +71,9 @@ class Folds:
         """For each fold, the sum of `values` over its training rows, or without values their number."""
         parts = np.bincount(self.labels, values, self.count + 1)
         held, always = parts[:-1], parts[-1]
-        return always + (held.cumsum() if self.forward else held.sum()) - held
+        # Only added, since a total less one fold would lose the others beside a huge weight.
+        before, after = (np.append(0, each.cumsum()[:-1]) for each in (held, held[::-1]))
+        return always + before + (0 if self.forward else after[::-1])
 
     def lacking(self, codes: Indices) -> tuple[Mask, Indices]:
         """Given each row's level: which folds train on no row of some level, and which levels those are."""

@@ -11,7 +11,7 @@ from tuilab.engine.errors import counted
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, State, Training, itself
 from tuilab.engine.models.base import Task
-from tuilab.engine.models.linear import _set_aside
+from tuilab.engine.models.descending import set_aside
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
 from tuilab.engine.solvers.stopping import States, Stopping, drive
@@ -58,7 +58,7 @@ class Boosting(Stopping, Grown):
         random, aside = np.random.default_rng([task.seed, SOLVER_STREAM]), None
         usual = math.ceil(min(USUAL_DISTANCE / self.rate, MOST_USUAL_TREES))
         if not isinstance(self.early_stopping, str):
-            sample, aside = _set_aside(sample, self.early_stopping, random)
+            sample, aside = set_aside(sample, self.early_stopping, task, random)
             usual *= STRETCH
         limits = self.limits(len(sample), task.family)
         check_trees(

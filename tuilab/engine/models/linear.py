@@ -6,23 +6,22 @@ from typing import ClassVar
 import numpy as np
 
 from tuilab.engine.arrays import Floats
-from tuilab.engine.errors import TuilabError, counted
 from tuilab.engine.families import DISTRIBUTIONS, LINKS, Family
-from tuilab.engine.fits import Diverged, Ending, Fit, LinearPredictor, Training, drained
+from tuilab.engine.fits import Ending, Fit, LinearPredictor, Training, drained
 from tuilab.engine.models.base import Model, Review, Task
+from tuilab.engine.models.descending import descended
 from tuilab.engine.models.linear_review import review_linear
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Partition, Sample
 from tuilab.engine.settings import setting
 from tuilab.engine.solvers import irls, warm
-from tuilab.engine.solvers.descent import GRADIENT_SOLVERS, Descent, descend
+from tuilab.engine.solvers.descent import GRADIENT_SOLVERS, Descent
 from tuilab.engine.solvers.exact import least_squares, leverages
 from tuilab.engine.solvers.penalised import penalised_least_squares
-from tuilab.engine.solvers.stopping import DESCENDS, drive
+from tuilab.engine.solvers.stopping import DESCENDS
 from tuilab.engine.solvers.surfaces import LinearSurface
 from tuilab.engine.target import Target
 from tuilab.engine.text import brief
-from tuilab.engine.validation import SOLVER_STREAM
 
 # 1 - leverage is a divisor, and below this it has too few digits left; such a row is refitted.
 LEAST_SLACK = 1e-4
@@ -78,17 +77,11 @@ class Linear(Descent, Model):
         return (yield from irls.train(sample, intercept, near or irls.null_model(sample, family, intercept), penalty))
 
     def _descend(self, sample: Sample, task: Task, penalty: Penalty | None) -> Training:
-        random = np.random.default_rng([task.seed, SOLVER_STREAM])
-        watched = None
-        if not isinstance(self.early_stopping, str):
-            sample, watched = _set_aside(sample, self.early_stopping, random)
-        scales = penalty.scales if penalty else task.scales(sample, self.standardise)
-        surface = self.surface.over(sample, task.family, task.design.intercept, self.standardise, scales, penalty)
-        states = descend(surface, self, random)
-        fit = yield from drive(states, surface.read, self, self.usual_steps(surface), watched)
-        if fit.ending.reason == "diverged":
-            raise Diverged(self.advice_on_divergence(surface, fit.steps))
-        return fit
+        def surface_over(rows: Sample) -> LinearSurface:
+            scales = penalty.scales if penalty else task.scales(rows, self.standardise)
+            return self.surface.over(rows, task.family, task.design.intercept, self.standardise, scales, penalty)
+
+        return descended(self, sample, surface_over, task)
 
     def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
         optimum = fit if self.solver == "exact" else drained(self._solve(sample, task))
@@ -129,15 +122,3 @@ class Linear(Descent, Model):
         residuals = sample.y - least_squares(sample.summary, intercept, task.family).predict(sample.X, sample.offset)
         slack = 1 - leverages(sample.summary, intercept, sample.X) * (1 if sample.weights is None else sample.weights)
         return sample.y - residuals / np.where(slack > LEAST_SLACK, slack, np.nan)
-
-
-def _set_aside(sample: Sample, share: float, random: "np.random.Generator") -> tuple[Sample, Sample]:
-    """The training rows, split into those to descend on and those that early stopping watches."""
-    aside = round(share * len(sample))
-    if not 0 < aside < len(sample):
-        raise TuilabError(
-            f"Early stopping cannot set aside {share:g} of {counted(len(sample), 'training row')}. "
-            "Choose a share nearer the middle."
-        )
-    order = random.permutation(len(sample))
-    return sample.take(np.sort(order[aside:])), sample.take(np.sort(order[:aside]))

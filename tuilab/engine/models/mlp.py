@@ -8,9 +8,9 @@ from functools import partial
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, Training
 from tuilab.engine.models.base import Model, Review, Task
+from tuilab.engine.models.descending import descended
 from tuilab.engine.models.linear_review import giveaways, null_loss
 from tuilab.engine.networks.conditioning import Conditioning
-from tuilab.engine.networks.descending import descended
 from tuilab.engine.networks.judging import FEWEST_ROWS_TO_CHOOSE, LIGHT_ALPHA, too_few_to_choose
 from tuilab.engine.networks.perceptron import NetworkSurface
 from tuilab.engine.networks.space import Space
@@ -58,8 +58,8 @@ class MLP(Descent, Conditioning, Model):
         def surface_over(alpha: float, rows: Sample) -> NetworkSurface:
             return NetworkSurface(rows, space, task.family, task.design.intercept, self.hidden, alpha)
 
-        alpha = _by_evidence(surface_over, sample, task.seed) if isinstance(self.alpha, str) else self.alpha
-        fit = yield from descended(self, sample, partial(surface_over, alpha), task.seed)
+        alpha = _by_evidence(surface_over, sample, task) if isinstance(self.alpha, str) else self.alpha
+        fit = yield from descended(self, sample, partial(surface_over, alpha), task)
         return fit._replace(chosen=(("alpha", alpha),) if isinstance(self.alpha, str) else ())
 
     def batch(self, rows: int) -> int:
@@ -100,7 +100,7 @@ class MLP(Descent, Conditioning, Model):
         return ", ".join([f"{self.name} by {self.solver}", f"{self.hidden:,} hidden", *given])
 
 
-def _by_evidence(surface_over: Callable[[float, Sample], NetworkSurface], sample: Sample, seed: int) -> float:
+def _by_evidence(surface_over: Callable[[float, Sample], NetworkSurface], sample: Sample, task: Task) -> float:
     """MacKay's rule (Bayesian interpolation, 1992), applied after each of a few short fits.
 
     With γ = Σ λ/(λ + alpha) over the curvatures λ, the number of weights that the rows determine,
@@ -112,7 +112,7 @@ def _by_evidence(surface_over: Callable[[float, Sample], NetworkSurface], sample
     rows, brief_fit = len(pilot), MLP(max_steps=PILOT_STEPS)
     alpha = FIRST_PENALTY / rows
     for _ in range(PILOTS):
-        ((state, _),) = deque(descended(brief_fit, pilot, partial(surface_over, alpha), seed), maxlen=1)
+        ((state, _),) = deque(descended(brief_fit, pilot, partial(surface_over, alpha), task), maxlen=1)
         surface = surface_over(alpha, pilot)
         curvatures = surface.curvature_spectrum(state.weights)
         determined = float((curvatures / (curvatures + alpha)).sum())

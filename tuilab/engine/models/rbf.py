@@ -11,10 +11,10 @@ from tuilab.engine.errors import counted, listed
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, LinearPredictor, Predictor, Progress, State, Training, itself
 from tuilab.engine.models.base import Model, Review, Task
+from tuilab.engine.models.descending import descended
 from tuilab.engine.models.linear_review import AT_THE_OPTIMUM, giveaways, judge_descent, null_loss
 from tuilab.engine.networks.building import Builder
 from tuilab.engine.networks.centres import distinct
-from tuilab.engine.networks.descending import descended
 from tuilab.engine.networks.judging import too_few_to_choose
 from tuilab.engine.networks.output import output_weights, ridge_on
 from tuilab.engine.networks.recipe import WIDTH_RULES, Recipe
@@ -73,7 +73,7 @@ class RBF(Descent, Recipe, Model):
             scales, penalty = np.ones(len(units.widths)), ridge_on(units, alpha)
             return LinearSurface.over(outputs, task.family, task.design.intercept, self.standardise, scales, penalty)
 
-        return descended(self, units.sample(points), surface_over, task.seed)
+        return descended(self, units.sample(points), surface_over, task)
 
     def usual_steps(self, surface: Surface) -> int:
         return min(super().usual_steps(surface), MOST_PASSES if self.batch(surface.rows) < surface.rows else MOST_STEPS)

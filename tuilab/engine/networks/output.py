@@ -62,7 +62,7 @@ def _with_ridge(of: Moments, alpha: float) -> Summary | None:
         return None
     # The target's own square has no part in the weights, and is raised so that an exact fit can be factored.
     raised = np.append(np.full(len(squares) - 1, weight * alpha), squares[-1] + 1)
-    return Summary(weight, of.means, np.linalg.cholesky(of.scatter + np.diag(raised), upper=True))
+    return Summary(weight, of.means, np.asarray(np.linalg.cholesky(of.scatter + np.diag(raised), upper=True), float))
 
 
 def _by_reweighting(outputs: Sample, family: Family, intercept: bool, penalty: Penalty | None) -> Fit:

@@ -146,7 +146,7 @@ class NetworkSurface:
 
     @cached_property
     def _input_gain(self) -> float:
-        return max(np.count_nonzero(self.space.gains), 1) ** -0.5
+        return max(int(np.count_nonzero(self.space.gains)), 1) ** -0.5
 
     @cached_property
     def _inputs(self) -> Floats:
@@ -168,4 +168,4 @@ class NetworkSurface:
 
     @cached_property
     def _decay(self) -> Floats:
-        return self.l2 * (np.arange(self.size) > 0)
+        return self.l2 * (np.arange(self.size) > 0).astype(np.float64)

@@ -25,7 +25,9 @@ def refined(
     def solved(units: Units) -> tuple[LinearPredictor, float]:
         output = solution(output_weights(units, points, family, intercept, alpha))
         means = output.predict(units.outputs(points.X).T, points.offset)
-        return output, (points.mean(family.deviances(points.y, means)) + alpha * output.weights @ output.weights) / 2
+        return output, (
+            points.mean(family.deviances(points.y, means)) + alpha * float(output.weights @ output.weights)
+        ) / 2
 
     output, objective = solved(units)
     strides = [LONGEST_STRIDE, LONGEST_STRIDE]
