@@ -34,7 +34,9 @@ def test_a_learning_curve_ends_at_the_plain_validation_and_its_gap_closes():
     diabetes = tuilab.load("diabetes")
     small, full = learning_curve(diabetes, "progression ~ .", shares=[0.05, 1])
     assert (small.value, full.value) == (20, 398)
-    assert full.validation == pytest.approx(fit(diabetes, "progression ~ .", None, KFold()).validation.to_dict())
+    assert full.validation == pytest.approx(
+        fit(diabetes, "progression ~ .", None, KFold()).validation.to_dict() | {"deviance": None}
+    )
     assert small.train["mse"] < full.train["mse"] < full.validation["mse"] < small.validation["mse"]
 
 

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -94,3 +95,35 @@ def test_the_engine_imports_only_numpy_and_the_standard_library():
     script = "import sys; before = set(sys.modules); import tuilab.engine; print(*(set(sys.modules) - before))"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert {name.partition(".")[0] for name in loaded.split()} - sys.stdlib_module_names == {"numpy", "tuilab"}
+
+
+@pytest.mark.parametrize(
+    ("trained", "asked"),
+    [([1.0, 2.0], [1, 2]), (["01", "02"], [1, 2]), ([False, True], [False, True]), (["oak", "pine"], ["Oak", "PINE"])],
+)
+def test_levels_are_matched_however_they_are_spelled(trained, asked):
+    result = fit(pd.DataFrame({"k": pd.Categorical(trained * 2), "y": [1, 7, 3, 9]}), "y ~ k")
+    np.testing.assert_allclose(result.predict({"k": asked}), [2, 8])
+
+
+def test_predicting_an_unseen_level_warns():
+    result = fit({"k": list("aabab"), "y": [1, 2, 7, 3, 9]}, "y ~ k")
+    with pytest.warns(UserWarning, match="no k=c"):
+        np.testing.assert_allclose(result.predict({"k": ["c"]}), [2])
+
+
+def test_decimals_and_dates_of_any_sort_are_numbers_and_odd_cells_do_no_harm():
+    days = pd.date_range("2024-01-01", periods=4, tz="Asia/Tokyo")
+    data = {"y": [Decimal(k) / 2 for k in range(4)], "zoned": pd.Series(days), "day": list(days.date), "odd": [{}] * 4}
+    for name in ("zoned", "day"):
+        assert fit(data, f"y ~ I({name}/86400)").estimates[f"I({name}/86400)"] == pytest.approx(0.5)
+
+
+def test_the_dot_judges_gaps_on_the_rows_in_use():
+    data = {"g": list("aaabbbbb"), "x": [1, 2, 4, *[None] * 5], "y": [2, 3, 9, 1, 1, 2, 2, 3]}
+    assert "x" in fit(data, "y ~ . - g", where="g = a").estimates
+
+
+def test_a_glm_starts_although_its_offsets_vary_widely():
+    data = {"y": [2, 1, 9, 31, 3, 20], "t": [0, 0, 8, 30, 1, 18]}
+    assert fit(data, "y ~ offset(t)", Linear(family="poisson", link="identity")).stop_reason == "converged"

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
-from tuilab.engine import Experiment, KFold, TuilabError, fit
+from tuilab.engine import Experiment, KFold, Linear, Ridge, TuilabError, fit
 from tuilab.engine.frames import as_table
 from tuilab.engine.preparation import read_formula
 
@@ -135,6 +135,9 @@ def test_indicators_follow_the_rules_of_r(text, terms):
         ("poly(a, 3)", "a + a^2 + a^3"),
         ("0 + poly(a, 2)", "0 + a + a^2"),
         ("poly(a, 2) * g", "(a + a^2) * g"),
+        ("0 + g + poly(a, 3)", "0 + g + a + a^2 + a^3"),
+        ("poly(a, 2) * g + a:g", "(a + a^2) * g"),
+        ("poly(a, 3) * g + poly(a, 2) * g", "(a + a^2 + a^3) * g"),
         ("poly(a, 2):b", "(a + a^2):b"),
         ("poly(a, 2) * poly(b, 2)", "(a + a^2) * (b + b^2)"),
         ("0 + g + poly(a, 2):g", "0 + g + (a + a^2):g"),
@@ -193,3 +196,29 @@ def test_the_dot_leaves_out_identifiers_text_and_nearly_empty_columns():
     assert list(result.estimates) == ["(intercept)", "a"]
     assert result.rows_used == N
     assert all(name in result.notices[0] for name in ("id", "note", "rare"))
+
+
+@pytest.mark.parametrize(
+    "terms", ["poly(a, 2)*b + a*b", "poly(a, 2)*b + poly(b, 2)*a", "poly(a, 3) + poly(b, 2):a", "poly(a, 2)*poly(b, 3)"]
+)
+@pytest.mark.parametrize("model", [Linear(), Ridge(alpha=0.1)], ids=["linear", "ridge"])
+def test_the_reported_coefficients_are_the_model_that_predicts(terms, model):
+    result, values = fit(DATA, f"y ~ {terms}", model), {"a": a, "b": b, "(intercept)": np.ones(N)}
+    values |= {f"{name}^{k}": DATA[name] ** k for name in "ab" for k in (2, 3)}
+    total = sum(
+        weight * np.prod([values[factor] for factor in term.removesuffix(" (2)").split(":")], axis=0)
+        for term, weight in result.estimates.items()
+    )
+    np.testing.assert_allclose(total, result.predict(DATA), rtol=1e-8)
+
+
+@pytest.mark.parametrize("terms", ["poly(a, 2) * poly(b, 2)", "0 + g + poly(a, 4)"])
+def test_a_polynomial_fit_does_not_depend_on_where_its_column_starts(terms):
+    shifted = DATA | {"a": a + 2000, "b": b + 2000}
+    assert fit(shifted, f"y ~ {terms}").train.mse == pytest.approx(fit(DATA, f"y ~ {terms}").train.mse, rel=1e-9)
+
+
+@pytest.mark.parametrize("terms", ["poly(x, 2) * g", "scale(x) * g"])
+def test_an_imputed_value_is_exactly_the_centre(terms):
+    data = {"x": [0.1, 0.2, 0.3, 0.4, 0.7, None], "g": list("aaaaab"), "y": [1, 2, 2, 4, 5, 9]}
+    assert abs(fit(data, f"y ~ {terms}", Ridge(alpha=0.1), missing="impute").predict({"x": [0.5], "g": ["b"]})) < 20

@@ -105,3 +105,11 @@ def test_distributions_match_scipy(df):
     for level in (0.5, 0.95, 0.9999):
         assert critical_value(level, df) == pytest.approx(stats.t.isf((1 - level) / 2, df), rel=1e-7)
         assert critical_value(level, None) == pytest.approx(stats.norm.isf((1 - level) / 2))
+
+
+def test_a_prediction_interval_follows_the_weight_of_its_row():
+    rows = {"x": np.arange(10.0), "y": [1, 2, 1.5, 3, 3, 5, 4, 6, 7, 7], "w": np.full(10, 1000.0)}
+    plain, weighted = (fit(rows, "y ~ x", weights=name).inference for name in ("", "w"))
+    expected = plain.interval({"x": [5]}, prediction=True)
+    np.testing.assert_allclose(weighted.interval({"x": [5]}, prediction=True), expected)
+    np.testing.assert_allclose(weighted.interval({"x": [5], "w": [1e30]}, prediction=True), plain.interval({"x": [5]}))

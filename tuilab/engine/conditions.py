@@ -9,7 +9,7 @@ comparison = column (sign value | ["not"] "in" "(" value {"," value} ")" | "is" 
 import operator
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Mask
 from tuilab.engine.errors import TuilabError, nearest
 from tuilab.engine.formula.tokens import Token, Tokens
+from tuilab.engine.frames import seconds
 from tuilab.engine.table import Column, Table
 
 TOKEN = re.compile(
@@ -113,7 +114,7 @@ class _Reader:
             return column.levels.index(text if text in alike else alike[0])
         dated = column.kind == "date"
         try:
-            number = datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp() if dated else float(text)
+            number = seconds(datetime.fromisoformat(text)) if dated else float(text)
         except ValueError:
             number = np.nan
         if np.isnan(number):

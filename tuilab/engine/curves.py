@@ -92,7 +92,9 @@ def trace(experiment: Experiment, table: Table, over: str, values: Sequence[Valu
     if over not in known:
         reason = "The formula has no poly()." if over == DEGREE.name else nearest(over, known)
         raise TuilabError(f"This experiment has no {over.replace('_', ' ')} to draw a curve over. {reason}")
-    for value in [known[over].parse(value) for value in values] or _usual_values(known[over]):
+    for value in [known[over].parse(value) for value in np.ravel(np.array(values, object))] or _usual_values(
+        known[over]
+    ):
         try:
             if over == ROWS.name:
                 yield _on_fewer_rows(started.problem, started.folds, float(value))
@@ -164,4 +166,6 @@ def _on_fewer_rows(problem: Problem, folds: Folds, share: float) -> Point:
         tested.append(done.scores)
         trained.append(problem.scores(done.fitted.predict(problem.table.take(training)), training))
     size = round(float(np.mean([len(each.actual) for each in trained])))
-    return Point(size, Scores.joined(trained).to_dict(), Scores.joined(tested).to_dict())
+    # A deviance is a total, which over so many fits would count each row several times.
+    train, validation = ({**Scores.joined(each).to_dict(), "deviance": None} for each in (trained, tested))
+    return Point(size, train, validation)

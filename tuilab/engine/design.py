@@ -3,14 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import product
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Mask
-from tuilab.engine.encodings import Encoding, Indicators, Numbers, Powers, Spline, Values
+from tuilab.engine.encodings import Encoding, Indicators, Numbers, Powers, Spline, Values, pieces
 from tuilab.engine.errors import TuilabError, counted
 from tuilab.engine.formula.expressions import (
     Call,
@@ -22,8 +21,9 @@ from tuilab.engine.formula.expressions import (
     written,
     written_as_factor,
 )
-from tuilab.engine.formula.terms import Formula, Term, check_size
+from tuilab.engine.formula.terms import Formula, check_size
 from tuilab.engine.imputation import filled, typical
+from tuilab.engine.raw_powers import raw_coefficients
 from tuilab.engine.sample import Sample
 from tuilab.engine.table import Table
 from tuilab.engine.target import Target
@@ -77,7 +77,7 @@ class Blueprint:
                 with_baseline = self._needs_baseline(factor, place, table)
                 return Indicators.learned(table[name], with_baseline, dict(self.baselines).get(name))
             case Call("poly", (x, float(degree))):
-                return Powers.learned(x, int(degree), numbers, self._can_centre(factor, place, table))
+                return Powers.learned(x, int(degree), numbers, self._can_centre(factor, table))
             case Call("spline", (x, float(size))):
                 return Spline.learned(x, int(size), numbers)
         return Values(learn(factor, numbers), (written_as_factor(factor),))
@@ -89,20 +89,21 @@ class Blueprint:
             return any(rest <= set(term) for term in earlier)
         return self.formula.intercept or any(is_categorical(term[0], table) for term in earlier)
 
-    def _can_centre(self, factor: Expression, place: int, table: Table) -> bool:
-        """Centring adds a constant to each power, which only the term without this factor can take back."""
-        term = self.formula.terms[place]
-        rest: Term = tuple(other for other in term if other != factor)
-        if not rest:
-            return self.formula.intercept
-        for home, other in enumerate(self.formula.terms):
-            if set(other) == set(rest):
-                return all(
-                    self._needs_baseline(shared, home, table) <= self._needs_baseline(shared, place, table)
-                    for shared in rest
-                    if is_categorical(shared, table)
-                ) and not any(isinstance(shared, Call) and shared.function == "poly" for shared in rest)
-        return False
+    def _can_centre(self, factor: Expression, table: Table) -> bool:
+        """Centring adds a constant to each power, which each term without this factor must be there to take back."""
+        terms = self.formula.terms
+        places = {frozenset(term): place for place, term in enumerate(terms)}
+
+        def taken_back(place: int) -> bool:
+            if not (rest := frozenset(terms[place]) - {factor}):
+                return self.formula.intercept or any(len(t) == 1 and is_categorical(t[0], table) for t in terms)
+            return rest in places and all(
+                self._needs_baseline(shared, places[rest], table) <= self._needs_baseline(shared, place, table)
+                for shared in rest
+                if is_categorical(shared, table)
+            )
+
+        return all(taken_back(place) for place, term in enumerate(terms) if factor in term)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,11 +122,6 @@ class Design:
     def intercept(self) -> bool:
         return self.blueprint.formula.intercept
 
-    @cached_property
-    def _pieces(self) -> list[tuple[str, ...]]:
-        """For each column, the label of its share of each factor."""
-        return [piece[::-1] for term in self.terms for piece in product(*[e.labels for e in term[::-1]])]
-
     def keeping(self, kept: tuple[int, ...]) -> "Design":
         return replace(self, kept=kept)
 
@@ -137,14 +133,17 @@ class Design:
     @cached_property
     def all_labels(self) -> list[str]:
         """The labels before any selection. A column of the data whose name looks like a made term is quoted."""
-        labels = [":".join(piece) for piece in self._pieces]
+        labels = [":".join(piece) for term in self.terms for piece in pieces(term)]
         uses = Counter([INTERCEPT, *labels])
-        if len(uses) <= len(labels):
-            start = 0
-            for term in self.terms:
-                if isinstance(term[0], Values) and term[0].expression == labels[start] and len(term) == 1:
-                    labels[start] = quoted(labels[start]) if uses[labels[start]] > 1 else labels[start]
-                start += prod(len(encoding.labels) for encoding in term)
+        if len(uses) > len(labels):
+            return labels
+        plain = [len(term) == 1 and _is_plain(term[0]) for term in self.terms for _ in pieces(term)]
+        labels = [quoted(label) if own and uses[label] > 1 else label for label, own in zip(labels, plain, strict=True)]
+        # Two polynomial terms can still share a product, whose coefficient is then the sum of theirs.
+        seen: Counter[str] = Counter()
+        for j, label in enumerate(labels):
+            seen[label] += 1
+            labels[j] += f" ({seen[label]})" * (seen[label] > 1)
         return labels
 
     @property
@@ -212,19 +211,7 @@ class Design:
             coefficients[[0, *(j + 1 for j in self.kept)]] = given
         if "poly" not in self.blueprint.functions:
             return coefficients
-        result = coefficients.astype(np.longdouble)
-        place = {frozenset(piece): j for j, piece in enumerate([(), *self._pieces])}
-        with np.errstate(all="ignore"):
-            for term in self.terms:
-                for powers in (encoding for encoding in term if isinstance(encoding, Powers)):
-                    expansion = powers.expansion()
-                    for rest in product(*(other.labels for other in term if other is not powers)):
-                        own = [place[frozenset((*rest, label))] for label in powers.labels]
-                        raw = expansion[:, 1:] @ result[own]
-                        result[own] = raw[1:]
-                        if powers.centre:
-                            result[place[frozenset(rest)]] += raw[0]
-            return result.astype(np.float64)
+        return raw_coefficients(coefficients, self.blueprint.formula, self.terms)
 
 
 def is_categorical(factor: Expression, table: Table) -> bool:

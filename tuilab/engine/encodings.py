@@ -1,7 +1,9 @@
 """How one factor of a term becomes columns of numbers, given what was learned from the training rows."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from math import comb
 from typing import TypeAlias
 
@@ -16,6 +18,7 @@ from tuilab.engine.formula.expressions import (
     learn,
     written,
     written_as_factor,
+    z_scores,
 )
 from tuilab.engine.table import Column, Table
 
@@ -58,9 +61,24 @@ class Indicators:
     def codes(self, table: Table) -> Indices:
         """Each row's place in `levels`."""
         column = table[self.name].as_categories()
-        place = {level: code for code, level in enumerate(self.levels)}
-        places = [place.get(level, self.commonest) for level in column.levels]
+        places = [self.commonest if place is None else place for place in self._places(column)]
         return np.array([*places, self.commonest])[column.values]
+
+    def unseen(self, table: Table) -> list[str]:
+        """The levels that the table's rows have and the training rows had not."""
+        column = table[self.name].as_categories()
+        found = zip(column.levels, self._places(column), column.counts, strict=True)
+        return [f"{self.name}={level}" for level, place, count in found if count and place is None]
+
+    def _places(self, column: Column) -> list[int | None]:
+        """By the same spelling or, in a table with other levels, by the only one that means the same."""
+        exact = {level: code for code, level in enumerate(self.levels)}
+        places = [exact.get(level) for level in column.levels]
+        if None in places and not set(self.levels) <= set(column.levels):
+            meanings = [_meaning(level) for level in self.levels]
+            loose = {each: meanings.index(each) for each, times in Counter(meanings).items() if times == 1}
+            places = [exact.get(level, loose.get(_meaning(level))) for level in column.levels]
+        return places
 
     def columns(self, table: Table, numbers: Numbers) -> list[Floats]:
         wanted = np.arange(self.first, len(self.levels))[:, None]
@@ -85,7 +103,7 @@ class Powers:
         return cls(expression, labels, centre if centred else 0.0, spread)
 
     def columns(self, table: Table, numbers: Numbers) -> list[Floats]:
-        powers = [(evaluate(self.expression, numbers) - self.centre) / self.spread]
+        powers = [z_scores(evaluate(self.expression, numbers), self.centre, self.spread)]
         for _ in self.labels[1:]:
             powers.append(powers[-1] * powers[0])
         return powers
@@ -146,6 +164,15 @@ class Spline:
         ]
 
 
+def _meaning(level: str) -> str | float:
+    """The same for 1, 1.0, 01 and True, and for words that differ only in case."""
+    word = level.strip().casefold()
+    try:
+        return float({"true": "1", "false": "0"}.get(word, word))
+    except ValueError:
+        return word
+
+
 def _cubic(t: Floats) -> Floats:
     """t^3 - t on [0, 1], continued beyond by its tangent, which makes the spline straight past the end knots."""
     inside = np.clip(t, 0, 1)
@@ -153,3 +180,10 @@ def _cubic(t: Floats) -> Floats:
 
 
 Encoding: TypeAlias = Values | Indicators | Powers | Spline
+
+
+def pieces(term: tuple[Encoding, ...]) -> list[tuple[str, ...]]:
+    """For each column of a term, the label of its share of each factor. The first factor varies fastest."""
+    if len(term) == 1:
+        return [(label,) for label in term[0].labels]
+    return [piece[::-1] for piece in product(*[encoding.labels for encoding in term[::-1]])]

@@ -1,7 +1,9 @@
 """Tables made from Python values: a dict of arrays or lists, or a pandas or polars frame."""
 
 import math
-from numbers import Real
+from collections.abc import Hashable
+from datetime import UTC, date, datetime, time
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -47,17 +49,39 @@ def _column(name: str, given: Any) -> Column:
         return _numeric(name, values)
     if values.dtype.kind in "Mm":
         origin = np.datetime64(0, "s") if values.dtype.kind == "M" else np.timedelta64(0, "s")
-        seconds = (values - origin) / np.timedelta64(1, "s")
-        return Column(name, "date" if values.dtype.kind == "M" else "numeric", seconds)
-    cells = values.tolist()
+        elapsed = (values - origin) / np.timedelta64(1, "s")
+        return Column(name, "date" if values.dtype.kind == "M" else "numeric", elapsed)
+    cells = [cell if isinstance(cell, Hashable) else str(cell) for cell in values.tolist()]
     present = [cell for cell in dict.fromkeys(cells) if not _is_gap(cell)]
-    if declared is None and all(isinstance(cell, Real | np.bool_) for cell in present):
-        numbers = {cell: float(cell) for cell in present}
-        return _numeric(name, np.array([numbers.get(cell, math.nan) for cell in cells]))
+    if declared is None and (column := _from_objects(name, cells, present)):
+        return column
     levels = list(declared) if declared is not None else sorted(present, key=str)
-    labels = {label: code for code, label in enumerate(dict.fromkeys(map(str, levels)))}
-    codes = {level: labels[str(level)] for level in levels}
+    labels = {label: code for code, label in enumerate(dict.fromkeys(map(_spelled, levels)))}
+    codes = {level: labels[_spelled(level)] for level in levels}
     return Column(name, "categorical", np.array([codes.get(cell, -1) for cell in cells], int), tuple(labels))
+
+
+def _from_objects(name: str, cells: list[Any], present: list[Any]) -> Column | None:
+    """A column of Python's numbers or dates, if that is all it holds."""
+    dated = bool(present) and all(isinstance(cell, date) for cell in present)
+    if not dated and not all(isinstance(cell, Number | np.bool_) and not isinstance(cell, complex) for cell in present):
+        return None
+    try:
+        numbers = {cell: seconds(cell) if dated else float(cell) for cell in present}
+    except OverflowError:
+        raise TuilabError(f"The column {name} has a number beyond about 1e308, which cannot be held.") from None
+    values = np.array([numbers.get(cell, math.nan) for cell in cells])
+    return Column(name, "date", values) if dated else _numeric(name, values)
+
+
+def seconds(moment: date) -> float:
+    """Since 1970. A moment that names no time zone is in UTC."""
+    moment = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def _spelled(level: Any) -> str:
+    return str(level).removesuffix(".0") if isinstance(level, float) else str(level)
 
 
 def _numeric(name: str, values: Any) -> Column:

@@ -10,7 +10,7 @@ from tuilab.engine.table import Column, Table
 def typical(column: Column, as_category: bool) -> float | str:
     """The mean, or the commonest level. Numbers that stand for categories take the commonest too."""
     if column.coded:
-        return column.levels[int(column.counts.argmax())]
+        return column.levels[int(column.counts.argmax())] if column.levels else "missing"
     present = column.values[~column.gaps]
     if not len(present):
         return 0.0

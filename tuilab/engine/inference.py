@@ -12,7 +12,7 @@ from tuilab.engine.design import INTERCEPT
 from tuilab.engine.distributions import critical_value, f_tail, two_sided_p
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.fits import LinearPredictor, drained
-from tuilab.engine.frames import as_table
+from tuilab.engine.fitted import Fitted
 from tuilab.engine.likelihood import log_likelihood
 from tuilab.engine.models.base import Task
 from tuilab.engine.models.linear import Linear
@@ -60,6 +60,7 @@ class Inference:
     predictor: LinearPredictor
     sample: Sample
     task: Task
+    weights: str = ""  # the name of the column of weights
 
     def __repr__(self) -> str:
         return f"Inference({', '.join(f'{k}={v:.6g}' for k, v in self.statistics.items() if v is not None)})"
@@ -79,12 +80,22 @@ class Inference:
         )
 
     def interval(self, data: Any, prediction: bool = False, level: float = 0.95) -> Interval:
-        """For each row, the confidence interval of its mean or, with `prediction`, the interval of one new value."""
+        """For each row, the confidence interval of its mean or, with `prediction`, the interval of one new value.
+
+        A weighted fit's new value has the weight that `data` gives it, or else the mean weight of the training rows.
+        """
         family, design = self.predictor.family, self.task.design
         if prediction and not family.squared:
             raise TuilabError("Prediction intervals assume normal errors: the gaussian family and the identity link.")
-        X, offset, usable = design.matrix(as_table(data))
-        variance = self.dispersion * (np.sum(self._whitened(X) ** 2, axis=1) + prediction)
+        table = Fitted(design, self.predictor).checked(data)
+        X, offset, usable = design.matrix(table)
+        variance = self.dispersion * np.sum(self._whitened(X) ** 2, axis=1)
+        if prediction:
+            own = table[self.weights].numbers if self.weights in table.names else table.weights
+            usual = self._total_weight / len(self.sample)
+            variance += self.dispersion / (
+                np.where(own > 0, own, usual) if own is not None and self.sample.weights is not None else usual
+            )
         eta = np.where(usable, self.predictor.linear(X, offset), np.nan)
         reach = critical_value(level, self._t_df) * np.sqrt(variance)
         with np.errstate(all="ignore"):

@@ -72,7 +72,11 @@ def read_formula(experiment: Experiment, table: Table) -> Formula:
 
     def others(target: list[str]) -> tuple[list[str], list[str]]:
         candidates = [column for column in table.columns if column.name not in target + reserved]
-        return _features(candidates, len(table), experiment.missing == "impute")
+        rows = len(table)
+        if experiment.where or experiment.exclude:
+            kept = np.flatnonzero(experiment.kept(table))
+            candidates, rows = [column.take(kept) for column in candidates], len(kept)
+        return _features(candidates, rows, experiment.missing == "impute")
 
     return parse(experiment.formula, table, others)
 

@@ -97,7 +97,8 @@ class Result:
         """Standard errors, intervals and diagnostics; None if `review.withheld` gives a reason against them."""
         if self.review.withheld or not isinstance(self.fit.predictor, LinearPredictor):
             return None
-        return Inference(self.estimates, self.fit.predictor, self.sample, self.task)
+        weights = self.experiment.weights and self.problem.table[self.experiment.weights].name
+        return Inference(self.estimates, self.fit.predictor, self.sample, self.task, weights)
 
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
@@ -125,6 +126,11 @@ class Result:
             notices.append(f"Only one level of {listed(lone)} is left in the rows used, so it explains nothing.")
         if self.crossed:
             notices += self.crossed.all_notices(self.fitted, self.fit)
+        if self.validation and self.train.deviance is not None and self.validation.deviance is None:
+            notices.append(
+                f"Some held-out predictions are impossible for the {self.problem.family.name} family, so there is no "
+                "held-out deviance. The family's usual link prevents that."
+            )
         if self.validation and len(self.validation.rows) >= MANY_ROWS:
             notices += [_carried_by(worst) for worst in self.worst_rows[:1] if worst.share > 0.5]
         return tuple(notices)

@@ -9,6 +9,9 @@ from tuilab.engine.errors import TuilabError, counted, listed
 from tuilab.engine.formula.expressions import Call, Expression, evaluate, invert, learn, names_in, written
 from tuilab.engine.table import Table
 
+# The squares of smaller differences cannot be held.
+TINIEST = 1e-150
+
 
 @dataclass(frozen=True)
 class Target:
@@ -42,9 +45,12 @@ class Target:
         lowest, highest = values.min(), values.max()
         if lowest == highest:
             raise TuilabError(f"The target {target.label} is constant, so there is nothing to predict.")
+        if highest / 2 - lowest / 2 < TINIEST:
+            raise TuilabError(f"The target {target.label} varies by less than 1e-150. Multiply it by a constant.")
         if isinstance(target.expression, Call):
             restored = invert(target.learned(table).expression, values)
-            undone = restored is not None and np.allclose(restored, column.values, rtol=1e-6, atol=1e-9)
+            slack = 1e-6 * np.abs(column.values).max()
+            undone = restored is not None and np.allclose(restored, column.values, rtol=0, atol=slack)
             target = replace(target, name=column.name) if undone else target
         binary = lowest == 0 and highest == 1 and not (values % 1).any()
         return replace(target, classes=target.classes or ("0", "1")) if binary and not target.transformed else target

@@ -18,6 +18,16 @@ class Call(NamedTuple):
 
 Expression: TypeAlias = str | float | Call  # a column's name, a number, or a call
 
+# How far, as a share of a column's size, two computations of its mean can differ by rounding.
+MEAN_ROUNDING = 1e-15
+
+
+def z_scores(x: Floats, mean: float, sd: float) -> Floats:
+    """A value at the mean, as an imputed one is, gives exactly 0: a fit would magnify the rounding left otherwise."""
+    deviations = x - mean
+    return np.where(np.abs(deviations) <= MEAN_ROUNDING * (abs(mean) + sd), 0, deviations) / sd
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "log": np.log,
     "log1p": np.log1p,
@@ -28,7 +38,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sin": np.sin,
     "cos": np.cos,
     "abs": np.abs,
-    "scale": lambda x, mean, sd: (x - mean) / sd,
+    "scale": z_scores,
 }
 OPERATORS: dict[str, Callable[..., Any]] = {
     "+": np.add,

@@ -58,14 +58,25 @@ def crossed(left: list[Term], right: list[Term]) -> list[Term]:
 
 def in_fitting_order(terms: list[Term]) -> tuple[Term, ...]:
     """Main effects before interactions, as in R, less any power that a `poly` already holds."""
-    covered: set[Term] = set()
+    covered: set[frozenset[Expression]] = set()
     for term in terms:
-        match term:
-            case (Call("poly", (x, float(degree))),):
-                covered.add((x,))
-                covered.update((Call("^", (x, float(k))),) for k in range(2, int(degree) + 1))
-                covered.update((Call("poly", (x, float(k))),) for k in range(1, int(degree)))
-    return tuple(sorted((term for term in terms if term not in covered), key=len))
+        for factor in term if len(term) > 1 or isinstance(term[0], Call) else ():
+            rest, lower = frozenset(term) - {factor}, _lower_powers(factor)
+            if rest.intersection(lower):
+                raise TuilabError(
+                    f"{written(factor)} is multiplied by one of its own powers. Raise its degree instead."
+                )
+            covered.update(rest | {power} for power in lower)
+    return tuple(sorted((term for term in terms if not covered or frozenset(term) not in covered), key=len))
+
+
+def _lower_powers(factor: Expression) -> list[Expression]:
+    """The factors that a `poly` holds."""
+    match factor:
+        case Call("poly", (x, float(degree))):
+            orders = [float(k) for k in range(1, int(degree) + 1)]
+            return [x, *(Call("^", (x, k)) for k in orders[1:]), *(Call("poly", (x, k)) for k in orders[:-1])]
+    return []
 
 
 def check_size(terms: int) -> None:

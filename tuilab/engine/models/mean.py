@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tuilab.engine.errors import TuilabError
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Ending, Fit, LinearPredictor, Training
 from tuilab.engine.models.base import Model, Review, Task
@@ -18,6 +19,8 @@ class Mean(Model):
 
     def train(self, sample: Sample, task: Task) -> Training:
         yield from ()
+        if task.design.offsets:
+            raise TuilabError("The mean takes no offset. Remove it, or use model linear with no other term.")
         means = sample.summary.means
         predictor = LinearPredictor(float(means[-1]), np.zeros(len(means) - 1), Family(task.family.name))
         return Fit(predictor, Ending("converged", "solved exactly"))

@@ -48,22 +48,26 @@ def null_model(sample: Sample, family: Family, intercept: bool) -> LinearPredict
     if family.name != "gaussian" and not 0 < level < (1 if family.name == "binomial" else np.inf):
         # One class, or no counts at all, on these rows.
         level = abs(level - 0.5 / len(sample))
+    elif family.unbounded and level <= 0 < sample.y.max():
+        # A gaussian target may be negative, though under the log link its mean may not.
+        level = sample.mean(np.maximum(sample.y, 0))
     with np.errstate(all="ignore"):
         eta = float(family.link.predictor(np.asarray(level)))
-    if not np.isfinite(eta):
-        start = None
-    elif intercept:
-        shift = 0.0 if sample.offset is None else sample.mean(sample.offset)
-        start = LinearPredictor(eta - shift, np.zeros(len(sample.columns)), family)
-    else:
-        wanted = eta - (np.zeros(len(sample)) if sample.offset is None else sample.offset)
-        start = least_squares(summarise(sample.columns, wanted, sample.weights), False, family)
-    if start is None or not np.isfinite(start.loss(sample)):
-        raise TuilabError(
-            f"The {family.link_name} link has no starting point at which every mean is possible for the "
-            f"{family.name} family on these rows. Use the default link, or keep the intercept."
-        )
-    return start
+    offset = np.zeros(len(sample)) if sample.offset is None else sample.offset
+    starts = []
+    if np.isfinite(eta) and intercept:
+        # Where a link allows only some predictors, the extreme offset decides which intercepts are possible.
+        shifts = sample.mean(offset), float(offset.min()), float(offset.max())
+        starts = [LinearPredictor(eta - shift, np.zeros(len(sample.columns)), family) for shift in shifts]
+    elif np.isfinite(eta):
+        starts = [least_squares(summarise(sample.columns, eta - offset, sample.weights), False, family)]
+    for start in starts:
+        if np.isfinite(start.loss(sample)):
+            return start
+    raise TuilabError(
+        f"The {family.link_name} link has no starting point at which every mean is possible for the "
+        f"{family.name} family on these rows. Use the default link{'' if intercept else ', or keep the intercept'}."
+    )
 
 
 def reweighted(
