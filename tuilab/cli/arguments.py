@@ -2,56 +2,61 @@
 
 import argparse
 import textwrap
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
+from importlib import import_module
 from itertools import islice
 from typing import Any, NamedTuple, NoReturn
 
-from tuilab.cli import commands
 from tuilab.engine.errors import TuilabError, nearest
 from tuilab.engine.experiment import setting_groups
 from tuilab.engine.settings import Setting
 from tuilab.engine.text import shown
 
-DATA_HELP = "a file, a bundled set such as autompg, a generator such as curve, or - for standard input"
-FORMULA_HELP = 'such as "mpg ~ weight + origin"; without it, the one that the data suggests'
-CURVE_HELP = (
-    "in place of the report, the error at each value of a setting, of `degree`, or of `learning` (shares of rows)"
-)
-OUTPUTS = {"--json", "--plot", "--details", "--curve"}
-
 
 class Command(NamedTuple):
-    run: Callable[[argparse.Namespace], None]
+    """Its module, of the same name, has its `ARGUMENTS` and `main`. It takes the first so many `setting_groups`."""
+
     usage: str
     help: str
     examples: tuple[str, ...]
+    groups: int | None = None
 
 
 COMMANDS = {
-    "describe": Command(
-        commands.describe,
-        "DATA",
-        "Show the rows, columns and notices of some data.",
-        ("autompg", "sales.csv --json"),
-    ),
+    "describe": Command("DATA", "Show the rows, columns and notices of some data.", ("autompg", "sales.csv --json"), 1),
     "fit": Command(
-        commands.fit,
         "DATA [FORMULA]",
         "Fit and cross-validate one experiment.",
         ('autompg "mpg ~ poly(weight, 2) + origin"', 'boston "MEDV ~ RM" --solver gd --plot'),
     ),
     "run": Command(
-        commands.run,
         "EXPERIMENT.toml",
         "The same, from a TOML file whose keys are the flags.",
         ("cars.toml", "cars.toml --seed 1 --json"),
     ),
+    "compare": Command(
+        "DATA [FORMULA]",
+        "Rank every suitable model on the same folds.",
+        ("autompg", 'boston "MEDV ~ ." --models ridge,forest --json'),
+        3,
+    ),
+    "sweep": Command(
+        "DATA [FORMULA]",
+        "Try a grid of settings.",
+        ("autompg --model tree --over max-depth=2,4,8 --over min-leaf=5,20", "grid.toml --jobs 4"),
+    ),
+    "predict": Command(
+        "MODEL.json DATA",
+        "Write a saved fit's predictions as CSV.",
+        ("cars.json new-cars.csv", "cars.json new-cars.csv --output predictions.csv"),
+        1,
+    ),
+    "lesson": Command("[NAME]", "Take a guided lesson in the lab.", ("--list", "overfitting", "my-lesson.toml"), 0),
 }
 LAB = Command(
-    commands.lab,
     "[DATA] [FORMULA]",
     "A regression lab in the terminal. Without a command, it opens the lab.\n\ncommands:\n"
-    + "\n".join(f"  {name} {each.usage}".ljust(24) + each.help for name, each in COMMANDS.items())
+    + "\n".join(f"  {name} {each.usage}".ljust(27) + each.help for name, each in COMMANDS.items())
     + "\n\nThe lab also takes the settings that `tuilab fit --help` lists.",
     ("", "sales.csv", "autompg --solver gd"),
 )
@@ -62,41 +67,37 @@ class Parser(argparse.ArgumentParser):
         raise TuilabError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
 
-class Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        # Looking the version up takes a third as long as a whole fit, so it is done only when asked.
-        from importlib.metadata import version
-
-        print("tuilab", version("tuilab"))
-        parser.exit()
-
-
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """The options, with `command` to run and the given `settings` by name."""
     name = arguments[0] if arguments and arguments[0] in COMMANDS else ""
-    parser, added = _parser(name), set[str]()
-    typed = {word.partition("=")[0] for word in arguments if word.startswith("--") or word == "-h"} - OUTPUTS
+    command, module = COMMANDS.get(name, LAB), import_module(f"tuilab.cli.{name or 'lab'}")
+    parser, added = _parser(f"tuilab {name}".strip(), command), set[str]()
+    for argument, details in module.ARGUMENTS.items():
+        parser.add_argument(argument, **details)
+    own = {argument for argument in module.ARGUMENTS if argument.startswith("--")}
+    typed = {word.partition("=")[0] for word in arguments if word.startswith("--") or word == "-h"} - own
+    if {"--json", "--plot"} <= own & set(arguments):
+        parser.error("--json and --plot cannot be used together")
     # Each model's flags cost its import, so groups are added only until all that was typed is known.
-    for title, settings in islice(setting_groups(), 0 if not typed else 1 if name == "describe" else None):
+    for title, settings in islice(setting_groups(), command.groups if typed else 0):
         _add_settings(parser, title, settings.values(), added, hidden=not name)
         typed -= {flag.replace("--", start) for flag in added for start in ("--", "--no-")}
         if not typed:
             break
     options, unknown = parser.parse_known_intermixed_args(arguments[bool(name) :])
     for flag in (word.partition("=")[0] for word in unknown if word.startswith("--")):
-        raise TuilabError(f"There is no option {flag} here. {nearest(flag, sorted((added | OUTPUTS) - {flag}))}")
+        raise TuilabError(f"There is no option {flag} here. {nearest(flag, sorted((added | own) - {flag}))}")
     if not name and options.formula and "~" not in options.formula:
         raise TuilabError(f"There is no command {options.data}. {nearest(options.data, COMMANDS)}")
     if unknown:
         parser.error(f"did not expect {unknown[0]}; a formula goes in quotes")
     options.settings = {key: value for key, value in vars(options).items() if f"--{key.replace('_', '-')}" in added}
+    options.command = module.main
     return options
 
 
-def _parser(name: str) -> Parser:
-    command = COMMANDS.get(name, LAB)
-    program = f"tuilab {name}".strip()
-    parser = Parser(
+def _parser(program: str, command: Command) -> Parser:
+    return Parser(
         prog=program,
         usage=f"{program} {command.usage} [options]",
         description=command.help,
@@ -104,23 +105,6 @@ def _parser(name: str) -> Parser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.set_defaults(command=command.run)
-    if name == "run":
-        parser.add_argument("file", metavar="EXPERIMENT.toml", help="data, formula and any settings")
-    else:
-        parser.add_argument("data", metavar="DATA", nargs=None if name else "?", default="", help=DATA_HELP)
-    if name in ("fit", ""):
-        parser.add_argument("formula", metavar="FORMULA", nargs="?", default="", help=FORMULA_HELP)
-    if name:
-        output = parser.add_mutually_exclusive_group()
-        output.add_argument("--json", action="store_true", help="print one JSON object")
-        if name != "describe":
-            output.add_argument("--plot", action="store_true", help="add charts to the report")
-            parser.add_argument("--details", action="store_true", help="add intervals, robust errors and diagnostics")
-            parser.add_argument("--curve", metavar="NAME[=A,B,...]", help=CURVE_HELP)
-    else:
-        parser.add_argument("--version", action=Version, nargs=0, help="show the version and exit")
-    return parser
 
 
 def _add_settings(parser: Parser, title: str, settings: Collection[Setting], added: set[str], hidden: bool) -> None:

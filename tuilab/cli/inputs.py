@@ -1,0 +1,55 @@
+"""The arguments and first steps that several commands have."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from tuilab.cli.progress import progress_line
+from tuilab.engine import Experiment, Table
+from tuilab.engine.preparation import suggested_formula
+from tuilab.engine.report import strict
+from tuilab.engine.settings import declared
+from tuilab.engine.source import Source
+from tuilab.readers import load
+
+# Each argument's name or flag, with what argparse is to be told of it.
+Arguments = dict[str, dict[str, Any]]
+
+DATA: Arguments = {
+    "data": {
+        "metavar": "DATA",
+        "help": "a file, a bundled set such as autompg, a generator such as curve, or - for standard input",
+    }
+}
+FORMULA: Arguments = {
+    "formula": {
+        "metavar": "FORMULA",
+        "nargs": "?",
+        "default": "",
+        "help": 'such as "mpg ~ weight + origin"; without it, the one that the data suggests',
+    }
+}
+JSON: Arguments = {"--json": {"action": "store_true", "help": "print one JSON object"}}
+
+
+def loaded(source: Source) -> Table:
+    with progress_line() as tell:
+        return load(source, progress=lambda share: tell(f"reading, {share:.0%}"))
+
+
+def experiment_and_table(settings: Mapping[str, Any]) -> tuple[Experiment, Table]:
+    """From flat keys. Without a formula, the data's own formula and family stand in."""
+    experiment = Experiment.from_settings(settings)
+    assert experiment.data
+    table = loaded(experiment.data)
+    if not experiment.formula:
+        experiment = replace(experiment, formula=suggested_formula(table))
+        if "family" in declared(type(experiment.model)):
+            experiment = Experiment.from_settings({"family": table.family, **settings, "formula": experiment.formula})
+    return experiment, table
+
+
+def print_json(value: dict[str, Any]) -> None:
+    import json
+
+    print(json.dumps(strict(value), indent=2, allow_nan=False))
