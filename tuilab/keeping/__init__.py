@@ -1,0 +1,1 @@
+"""Fits kept on disk, their predictions, and exports."""
