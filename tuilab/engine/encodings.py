@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.arrays import Floats, Indices, Mask
 from tuilab.engine.formula.expressions import (
     Call,
     Expression,
@@ -69,6 +69,11 @@ class Indicators:
         column = table[self.name].as_categories()
         found = zip(column.levels, self._places(column), column.counts, strict=True)
         return [f"{self.name}={level}" for level, place, count in found if count and place is None]
+
+    def strangers(self, table: Table) -> Mask:
+        """Which rows have such a level."""
+        column = table[self.name].as_categories()
+        return np.array([*(place is None for place in self._places(column)), False])[column.values]
 
     def _places(self, column: Column) -> list[int | None]:
         """By the same spelling or, in a table with other levels, by the only one that means the same."""

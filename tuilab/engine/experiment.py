@@ -9,7 +9,7 @@ from tuilab.engine.models import MODELS, model_type
 from tuilab.engine.models.base import Model
 from tuilab.engine.models.linear import Linear
 from tuilab.engine.rows import RowChoice
-from tuilab.engine.settings import Condition, Setting, Value, declared, setting
+from tuilab.engine.settings import Condition, Setting, Settings, Value, declared, setting
 from tuilab.engine.source import Source
 from tuilab.engine.validation import VALIDATIONS, KFold, LeaveOneOut, Validation
 
@@ -117,6 +117,32 @@ class Experiment(RowChoice):
             kind = f"model {model.name}; it is for {listed(owners)}" if owners else "this validation"
             raise TuilabError(f"{known[name].label.capitalize()} is not a setting of {kind}.")
         return experiment
+
+    def to_settings(self, complete: bool = False) -> dict[str, Value]:
+        """The flat keys that `from_settings` turns back into this experiment. Without data there is no `data` key.
+
+        Defaults are left out unless `complete`, which is for keys that must mean the same after a default changes.
+        """
+
+        def own(owner: Settings) -> dict[str, Value]:
+            values = vars(owner)
+            applying = {name: values[name] for name, each in declared(type(owner)).items() if each.applies(values)}
+            return applying if complete else owner.changed()
+
+        scheme, kind = self.validation, self.validation and type(self.validation)
+        telling: dict[str, Value] = {"cv": word for word, meant in CV_WORDS.items() if meant is kind}
+        if scheme and kind is not KFold:
+            telling |= {name: getattr(scheme, name) for name in list(declared(type(scheme)))[:1]}
+        return {
+            **({"data": self.data.name} if self.data else {}),
+            "formula": self.formula,
+            **({"model": self.model.name} if complete or self.model.name != MODEL.default else {}),
+            **own(self.model),
+            **telling,
+            **(own(scheme) if scheme else {}),
+            **own(self),
+            **(own(self.data) if self.data else {}),
+        }
 
     @property
     def reserved_columns(self) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuilab.engine.arrays import Floats
-from tuilab.engine.design import INTERCEPT
+from tuilab.engine.design import INTERCEPT, Design
 from tuilab.engine.distributions import critical_value, f_tail, two_sided_p
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.fits import LinearPredictor, drained
@@ -19,6 +19,7 @@ from tuilab.engine.models.linear import Linear
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.exact import inverse_root
 from tuilab.engine.summary import Summary, summarise, triangular
+from tuilab.engine.table import Table
 
 # A row whose leverage is this near 1 is fitted by itself alone, and its residual says nothing.
 NO_SLACK = 1e-10
@@ -50,6 +51,57 @@ class Influence(NamedTuple):
     standardised: Floats
     studentised: Floats
     cooks_distance: Floats
+
+
+class Uncertainty(NamedTuple):
+    """All that intervals need of the training rows. `root` is B, with B B' = (X'WX)^-1.
+
+    `means` are the terms', if there is an intercept, and `df` is None where the family fixes the dispersion.
+    A weighted fit has its `usual_weight`, and the name of the column of `weights` if they came from one.
+    """
+
+    root: Floats
+    means: Floats | None
+    dispersion: float
+    df: int | None
+    weights: str
+    usual_weight: float | None
+
+    def whitened(self, X: Floats) -> Floats:
+        """[1 X] B. Centring first keeps the digits of a column with a large offset."""
+        if self.means is None:
+            return X @ self.root[1:]
+        whitened = (X - self.means) @ self.root[1:]
+        whitened[:, -1] = self.root[0, -1]
+        return whitened
+
+    def interval(
+        self, design: Design, predictor: LinearPredictor, table: Table, prediction: bool, level: float
+    ) -> Interval:
+        """See `Inference.interval`."""
+        family = predictor.family
+        if prediction and not family.squared:
+            raise TuilabError("Prediction intervals assume normal errors: the gaussian family and the identity link.")
+        X, offset, usable = design.matrix(table)
+        with np.errstate(all="ignore"):
+            variance = self.dispersion * np.sum(self.whitened(X) ** 2, axis=1)
+            if prediction:
+                variance += self.dispersion / self._weights_of(table)
+            eta = np.where(usable, predictor.linear(X, offset), np.nan)
+            reach = critical_value(level, self.df) * np.sqrt(variance)
+            middle, one, other = (design.target.restored(family.mean(eta + side * reach)) for side in (0, -1, 1))
+            low, high = np.minimum(one, other), np.maximum(one, other)
+            # An interval that spans the pole of a reciprocal has no end on one side.
+            above, below = middle > high, middle < low
+        return Interval(
+            middle, np.select([above, below], [high, -np.inf], low), np.select([above, below], [np.inf, low], high)
+        )
+
+    def _weights_of(self, table: Table) -> Floats | float:
+        if self.usual_weight is None:
+            return 1.0
+        own = table[self.weights].numbers if self.weights in table.names else table.weights
+        return self.usual_weight if own is None else np.where(own > 0, own, self.usual_weight)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,28 +136,14 @@ class Inference:
 
         A weighted fit's new value has the weight that `data` gives it, or else the mean weight of the training rows.
         """
-        family, design = self.predictor.family, self.task.design
-        if prediction and not family.squared:
-            raise TuilabError("Prediction intervals assume normal errors: the gaussian family and the identity link.")
-        table = Fitted(design, self.predictor).checked(data)
-        X, offset, usable = design.matrix(table)
-        variance = self.dispersion * np.sum(self._whitened(X) ** 2, axis=1)
-        if prediction:
-            own = table[self.weights].numbers if self.weights in table.names else table.weights
-            usual = self._total_weight / len(self.sample)
-            variance += self.dispersion / (
-                np.where(own > 0, own, usual) if own is not None and self.sample.weights is not None else usual
-            )
-        eta = np.where(usable, self.predictor.linear(X, offset), np.nan)
-        reach = critical_value(level, self._t_df) * np.sqrt(variance)
-        with np.errstate(all="ignore"):
-            middle, one, other = (design.target.restored(family.mean(eta + side * reach)) for side in (0, -1, 1))
-            low, high = np.minimum(one, other), np.maximum(one, other)
-            # An interval that spans the pole of a reciprocal has no end on one side.
-            above, below = middle > high, middle < low
-        return Interval(
-            middle, np.select([above, below], [high, -np.inf], low), np.select([above, below], [np.inf, low], high)
-        )
+        table = Fitted(self.task.design, self.predictor).checked(data)
+        return self.uncertainty.interval(self.task.design, self.predictor, table, prediction, level)
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        means = self._summary.means[:-1] if self.task.design.intercept else None
+        usual = None if self.sample.weights is None else self._total_weight / len(self.sample)
+        return Uncertainty(self._root, means, self.dispersion, self._t_df, self.weights, usual)
 
     @cached_property
     def statistics(self) -> dict[str, float | None]:
@@ -143,7 +181,7 @@ class Inference:
     def influence(self) -> Influence:
         family, y = self.predictor.family, self.sample.y
         weights, residuals = self._working
-        leverage = np.minimum(weights * np.sum(self._whitened(self.sample.X) ** 2, axis=1), 1)
+        leverage = np.minimum(weights * np.sum(self.uncertainty.whitened(self.sample.X) ** 2, axis=1), 1)
         slack = np.where(1 - leverage > NO_SLACK, 1 - leverage, np.nan)
         prior = 1 if self.sample.weights is None else self.sample.weights
         deviances, pearson = np.maximum(prior * family.deviances(y, self._mean), 0), weights * residuals**2
@@ -202,21 +240,15 @@ class Inference:
     def _root(self) -> Floats:
         return inverse_root(self._summary, self.task.design.intercept)
 
-    def _whitened(self, X: Floats) -> Floats:
-        """[1 X] B, where B B' = (X'WX)^-1. Centring first keeps the digits of a column with a large offset."""
-        if not self.task.design.intercept:
-            return X @ self._root[1:]
-        whitened = (X - self._summary.means[:-1]) @ self._root[1:]
-        whitened[:, -1] = self._root[0, -1]
-        return whitened
-
     def _sandwich(self) -> Floats:
         """A root of (X'WX)^-1 X' diag(w r / (1 - h))^2 X (X'WX)^-1; NaN if some leverage is 1."""
         weights, residuals = self._working
         slack = 1 - self.influence.leverage
         if slack.min() <= NO_SLACK:
             return self._root * np.nan
-        return self._root @ triangular(self._whitened(self.sample.X) * (weights * residuals / slack)[:, None]).T
+        return (
+            self._root @ triangular(self.uncertainty.whitened(self.sample.X) * (weights * residuals / slack)[:, None]).T
+        )
 
     @property
     def _null_deviance(self) -> float:
