@@ -1,63 +1,76 @@
-"""Times tuilab beside its peers, interleaved, after checking that their answers agree."""
+"""Times tuilab beside its peers, in turns, and checks that their answers agree."""
 
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+
+# After the first round, a peer that is this many times slower than another is not run again.
+HOPELESS = 2.5
+# Work that takes this many seconds a round is steady enough to be run twice and not three times.
+LONG_ROUND = 4
 
 
-@dataclass(frozen=True)
-class Contest:
-    """Each contestant does the same work and returns its answer as numbers."""
+class Measured(NamedTuple):
+    """The answer of a contestant that runs in another process, and so takes its own measure."""
 
-    work: str
-    size: str
+    answer: object
+    cost: float
+
+
+class Contest(NamedTuple):
+    """Each contestant does the same work and returns its answer as numbers, to agree within `rtol` of the largest."""
+
     ours: Callable[[], object]
     peers: dict[str, Callable[[], object]]
-    target: float
     rtol: float = 1e-6
 
 
-def regression(rows: int, columns: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Correlated columns on unlike scales, and a signal of unit variance from a third of them."""
-    rng = np.random.default_rng(seed)
-    Z = rng.standard_normal((rows, columns)) + 0.6 * rng.standard_normal((rows, 1))
-    signal = Z @ (rng.standard_normal(columns) * (np.arange(columns) % 3 == 0))
-    return Z * rng.uniform(0.5, 20, columns) + rng.uniform(-5, 5, columns), signal / signal.std()
+class Row(NamedTuple):
+    """`target` is the least ratio of the best peer's cost to tuilab's. The contest is set up only if it is run."""
+
+    work: str
+    size: tuple[int, int]
+    target: float
+    contest: Callable[[], Contest]
+    quick: bool = False
+    unit: str = "ms"
+
+    @property
+    def shape(self) -> str:
+        return "{:,}x{}".format(*self.size)
 
 
-def as_columns(X: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
-    """The same numbers as a data frame holds them, one array a column."""
-    return {f"x{j}": np.ascontiguousarray(column) for j, column in enumerate(X.T)} | {"y": y}
+class Outcome(NamedTuple):
+    peer: str
+    theirs: float
+    ours: float
+    disagreeing: Sequence[str]
 
 
-def timed(contestants: dict[str, Callable[[], object]], seconds: float) -> dict[str, float]:
-    """Median seconds of each, taking turns for at least three rounds and about `seconds`."""
-    times: dict[str, list[float]] = {name: [] for name in contestants}
-    deadline, rounds = time.perf_counter() + seconds, 0
-    while rounds < 3 or time.perf_counter() < deadline:
-        for name, work in contestants.items():
-            start = time.perf_counter()
-            work()
-            times[name].append(time.perf_counter() - start)
+def measured(work: Callable[[], object]) -> Measured:
+    """In milliseconds of processor time."""
+    start = time.process_time()
+    answer = work()
+    return answer if isinstance(answer, Measured) else Measured(answer, 1e3 * (time.process_time() - start))
+
+
+def hold(contest: Contest, seconds: float) -> Outcome:
+    """The least cost of each side, over a few rounds or as many as fit in `seconds`."""
+    start = time.perf_counter()
+    answer, ours = measured(contest.ours)
+    first = {name: measured(peer) for name, peer in contest.peers.items()}
+    slack = contest.rtol * np.abs(answer).max()
+    disagreeing = [name for name, each in first.items() if not np.allclose(each.answer, answer, rtol=0, atol=slack)]
+    costs = {name: each.cost for name, each in first.items()}
+    slow = time.perf_counter() - start > LONG_ROUND
+    rounds, deadline = 1, time.perf_counter() + seconds
+    while rounds < (2 if slow else 3) or time.perf_counter() < deadline:
+        ours = min(ours, measured(contest.ours).cost)
+        for name, peer in contest.peers.items():
+            if (rounds == 1 and not slow) or costs[name] < HOPELESS * min(costs.values()):
+                costs[name] = min(costs[name], measured(peer).cost)
         rounds += 1
-    return {name: float(np.median(each)) for name, each in times.items()}
-
-
-def report(contests: Iterable[Contest], seconds: float = 1.5) -> None:
-    """Print a Markdown row for each contest, against its fastest peer."""
-    print("| Work | Size | Fastest peer | Peer, ms | tuilab, ms | Ratio | Target |")
-    print("| --- | --- | --- | ---: | ---: | ---: | ---: |")
-    with threadpool_limits(1):
-        for contest in contests:
-            answer = np.asarray(contest.ours(), float)
-            for name, peer in contest.peers.items():
-                floor = contest.rtol * np.abs(answer).max()
-                np.testing.assert_allclose(answer, peer(), contest.rtol, floor, err_msg=f"{contest.work}: {name}")
-            times = timed({"tuilab": contest.ours, **contest.peers}, seconds)
-            ours = times.pop("tuilab")
-            name, best = min(times.items(), key=lambda item: item[1])
-            cells = contest.work, contest.size, name, f"{best * 1e3:,.2f}", f"{ours * 1e3:,.2f}", f"{best / ours:.1f}"
-            print("|", " | ".join(cells), f"| {contest.target:g} |", flush=True)
+    peer = min(costs, key=costs.get)
+    return Outcome(peer, costs[peer], ours, disagreeing)

@@ -1,97 +1,56 @@
-"""Least squares, its 10-fold validation and the whole `tuilab fit` process, beside scikit-learn."""
+"""Least squares and ridge: one fit, and ten folds together with the fit to all rows."""
 
-import json
-import os
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
 import numpy as np
-from harness import Contest, as_columns, regression, report
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn import linear_model as peers
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from tuilab.engine import KFold, Linear, fit
+from benchmarks.harness import Contest, Row
+from benchmarks.samples import LARGE, MEDIUM, SMALL, as_columns, noisy, weights
+from tuilab.engine import KFold, Linear, Ridge, fit
 
-SIZES = [(506, 13), (20_000, 50), (500_000, 50)]
-PEER_SCRIPT = """
-import sys
-import pandas as pd
-from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import KFold, cross_val_predict
-X = pd.read_csv(sys.argv[1])
-y = X.pop("y")
-print(((cross_val_predict(LinearRegression(), X, y, cv=KFold(10, shuffle=True)) - y) ** 2).mean() ** 0.5)
-print(*LinearRegression().fit(X, y).coef_)
-"""
+ALPHA = 0.1
+SOLVERS = {"LinearRegression": peers.LinearRegression, "Cholesky Ridge": partial(peers.Ridge, 0, solver="cholesky")}
 
 
-def noisy(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
-    X, signal = regression(rows, columns)
-    return X, signal + np.random.default_rng(1).standard_normal(rows)
+def one_fit(size: tuple[int, int], peer: str) -> Contest:
+    X, y = noisy(*size)
+    data = as_columns(X, y)
+    return Contest(lambda: weights(fit(data, "y ~ .")), {peer: lambda: SOLVERS[peer]().fit(X, y).coef_})
 
 
-def in_python(rows: int, columns: int) -> Iterator[Contest]:
-    X, y = noisy(rows, columns)
-    data, size = as_columns(X, y), f"{rows:,}x{columns}"
+def ten_folds(size: tuple[int, int], ridge: bool) -> Contest:
+    """Ridge scales the columns inside each fold. A fold's rows are a copy already, so the peers need make no other."""
+    X, y = noisy(*size)
+    ours = partial(fit, as_columns(X, y), "y ~ .", Ridge(alpha=ALPHA) if ridge else Linear(), KFold(10))
+    folds = PredefinedSplit(ours().crossed.folds.labels)
 
-    def coefficients() -> list[float]:
-        return list(fit(data, "y ~ .").estimates.values())[1:]
+    def scaled_ridge(copy_X: bool) -> object:
+        solver = peers.Ridge(ALPHA * 0.9 * len(y), solver="cholesky", copy_X=False)
+        return make_pipeline(StandardScaler(copy=copy_X), solver)
 
-    yield Contest(
-        "least squares", size, coefficients, {"LinearRegression": lambda: LinearRegression().fit(X, y).coef_}, 2
-    )
-    cholesky = Ridge(alpha=0, solver="cholesky")
-    yield Contest(
-        "least squares, by squaring", size, coefficients, {"Cholesky Ridge": lambda: cholesky.fit(X, y).coef_}, 1
-    )
+    def validated(make: type) -> float:
+        make(copy_X=True).fit(X, y)
+        return np.mean((cross_val_predict(make(copy_X=False), X, y, cv=folds) - y) ** 2)
 
-    held_out = fit(data, "y ~ .", Linear(), KFold(10)).validation
-    labels = np.empty(rows, int)
-    labels[held_out.rows] = np.repeat(np.arange(10), np.diff(held_out.bounds))
-
-    def peer(model: object) -> float:
-        model.fit(X, y)
-        return np.mean((cross_val_predict(model, X, y, cv=PredefinedSplit(labels)) - y) ** 2) ** 0.5
-
-    def validated() -> float:
-        return fit(data, "y ~ .", Linear(), KFold(10)).validation.rmse
-
-    yield Contest("10 folds and the fit", size, validated, {"LinearRegression": lambda: peer(LinearRegression())}, 20)
-    yield Contest("10 folds and the fit, by squaring", size, validated, {"Cholesky Ridge": lambda: peer(cholesky)}, 10)
+    makers = {"scaler and Cholesky Ridge": scaled_ridge} if ridge else SOLVERS
+    contestants = {name: partial(validated, make) for name, make in makers.items()}
+    # The peer's one alpha stands for folds of unequal size.
+    return Contest(lambda: ours().validation.mse, contestants, 1e-4 if ridge else 1e-9)
 
 
-def whole_process(rows: int, columns: int, folder: Path, target: float) -> Contest:
-    X, y = noisy(rows, columns)
-    path = folder / f"{rows}.csv"
-    np.savetxt(path, np.column_stack([X, y]), "%.6g", ",", header=",".join(as_columns(X, y)), comments="")
-    # Both sides start from compiled bytecode, as an installed package does.
-    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
-
-    def output(*command: object) -> str:
-        return subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
-
-    def ours() -> list[float]:
-        printed = json.loads(output(Path(sys.executable).with_name("tuilab"), "fit", path, "y ~ .", "--json"))
-        return [coefficient["estimate"] for coefficient in printed["coefficients"][1:]]
-
-    def peer() -> list[float]:
-        return [float(word) for word in output(sys.executable, "-c", PEER_SCRIPT, path).split()[1:]]
-
-    return Contest(
-        "`tuilab fit`, whole process", f"{rows:,}x{columns}", ours, {"pandas and scikit-learn": peer}, target
-    )
-
-
-def contests() -> Iterator[Contest]:
-    for size in SIZES:
-        yield from in_python(*size)
-    with tempfile.TemporaryDirectory() as folder:
-        yield whole_process(506, 13, Path(folder), 8)
-        yield whole_process(1_000_000, 10, Path(folder), 3)
-
-
-if __name__ == "__main__":
-    report(contests())
+ROWS = [
+    *(
+        Row("least squares, one fit", size, target, partial(one_fit, size, peer), size != LARGE)
+        for size in (SMALL, MEDIUM, LARGE)
+        for peer, target in zip(SOLVERS, (2, 1), strict=True)
+    ),
+    *(
+        Row(f"{name}, 10 folds", size, target, partial(ten_folds, size, name == "ridge"), size != LARGE)
+        for name in ("least squares", "ridge")
+        for size, target in ((SMALL, 10), (MEDIUM, 30), (LARGE, 30))
+    ),
+]

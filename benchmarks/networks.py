@@ -5,29 +5,27 @@ can be compared row by row. They still draw their own first centres, as tuilab h
 Each side fits, and then predicts the same few rows from their raw values.
 """
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from harness import Contest, as_columns, regression, report
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.harness import Contest, Row
+from benchmarks.samples import as_columns, regression
 from tuilab.engine import RBF, Step, fit, run
 from tuilab.engine.networks.building import MOST_PILOT_ROWS
 from tuilab.engine.networks.centres import MOST_LLOYD_STEPS
 
-# Rows, columns, centres and the ratio to reach.
-SIZES = [(506, 13, 40, 2), (20_000, 20, 40, 1.2), (20_000, 20, 200, 1.2), (200_000, 10, 40, 1), (200_000, 10, 200, 1)]
 WIDTH, ALPHA = 3.0, 1e-5
 COMPARED_ROWS = 100
 # A row about equally near two centres may go to either, by rounding, and the centres then drift a little apart.
 AGREEMENT = 0.02
 
 
-def contest(rows: int, columns: int, centres: int, target: float) -> Contest:
+def contest(rows: int, columns: int, centres: int) -> Contest:
     X, signal = regression(rows, columns)
     y = np.sin(signal) + 0.3 * np.random.default_rng(1).standard_normal(rows)
     data, model = as_columns(X, y), RBF(centres=centres, width=WIDTH, alpha=ALPHA)
@@ -50,19 +48,15 @@ def contest(rows: int, columns: int, centres: int, target: float) -> Contest:
         for algorithm in ("lloyd", "elkan")
         for precision in (np.float32, np.float64)
     }
-    return Contest(
-        f"RBF, {centres} centres",
-        f"{rows:,}x{columns}",
-        lambda: fit(data, "y ~ .", model).predict(some),
-        peers,
-        target,
-        AGREEMENT,
+    return Contest(lambda: fit(data, "y ~ .", model).predict(some), peers, AGREEMENT)
+
+
+ROWS = [
+    Row(f"RBF, {centres} centres", (rows, columns), target, partial(contest, rows, columns, centres), quick)
+    for rows, columns, centres, target, quick in (
+        (506, 13, 40, 2, True),
+        (20_000, 20, 40, 1.2, True),
+        (20_000, 20, 200, 1.2, False),
+        (200_000, 10, 200, 1, False),
     )
-
-
-def contests() -> Iterator[Contest]:
-    return (contest(*size) for size in SIZES)
-
-
-if __name__ == "__main__":
-    report(contests())
+]

@@ -1,141 +1,83 @@
-"""Ridge, lasso, elastic net, GLMs and least absolute deviations, beside scikit-learn.
+"""Lasso and elastic net with alpha by ten folds, a lasso path on more columns than rows, and absolute deviations."""
 
-Arguments narrow the run to the contests whose work or size contains each of them, as in: penalised.py lasso 20,000
-"""
-
-import sys
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from harness import Contest, as_columns, regression, report
 from sklearn import linear_model as peers
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import StandardScaler
 
-from tuilab.engine import LAD, ElasticNet, KFold, Lasso, Linear, Result, Ridge, fit
+from benchmarks import lecture, r
+from benchmarks.harness import Contest, Row
+from benchmarks.samples import LARGE, MEDIUM, SMALL, as_columns, noisy, weights
+from tuilab.engine import LAD, ElasticNet, Lasso, fit
 
-SIZES = [(506, 13), (20_000, 50), (500_000, 50)]
-FOLDS = 10
-
-
-def weights(result: Result) -> list[float]:
-    return list(result.estimates.values())[1:]
-
-
-def split(result: Result) -> PredefinedSplit:
-    return PredefinedSplit(result.crossed.folds.labels)
+CORRELATED, WIDE = (506, 24), (200, 2000)
+# glmnet scales the target too, which changes the L2 part of its penalty unless the target's deviation is 1.
+CV_GLMNET = """drop(X[1:100, ] %*% coef(cv.glmnet(X, y, lambda = alphas, foldid = folds, alpha = {}, thresh = {}),
+                                   s = "lambda.min")[-1])"""
 
 
-def ridge(X: np.ndarray, y: np.ndarray, size: str, target: float) -> Contest:
-    """Ten folds and the fit to all rows, each with its own scaling."""
-    ours = partial(fit, as_columns(X, y), "y ~ .", Ridge(alpha=0.1), KFold(FOLDS))
-    folds, strength = split(ours()), 0.1 * len(y) * (1 - 1 / FOLDS)
+def tuned(size: tuple[int, int], l1_ratio: float) -> Contest:
+    """The peers get the same folds and alphas. scikit-learn scales once, where the others do so in each fold.
 
-    def peer() -> float:
-        model = make_pipeline(StandardScaler(), peers.Ridge(strength, solver="cholesky", copy_X=False))
-        model.fit(X, y)
-        return np.mean((cross_val_predict(model, X, y, cv=folds) - y) ** 2)
-
-    return Contest("ridge, 10 folds", size, lambda: ours().validation.mse, {"Pipeline": peer}, target, rtol=1e-4)
-
-
-def tuned(X: np.ndarray, y: np.ndarray, size: str, l1_ratio: float, target: float) -> Contest:
-    """The peers get the same folds and alphas, and scale once where tuilab does so in each fold."""
+    The answer is the fit at some rows. Neighbouring alphas score almost alike, so the winners may differ a little.
+    """
+    X, y = lecture.matrix(lecture.FEATURE_SEARCH) if size == CORRELATED else noisy(*size)
+    y = y / y.std()
     ours = partial(fit, as_columns(X, y), "y ~ .", Lasso() if l1_ratio == 1 else ElasticNet(l1_ratio=l1_ratio))
     result = ours()
-    folds = PredefinedSplit(result.task.inner_folds(result.sample).labels)
+    labels, alphas = result.task.inner_folds(result.sample).labels, result.fit.path.alphas
+    folds = PredefinedSplit(labels)
 
     def peer(model: object) -> np.ndarray:
         scaler = StandardScaler()
-        return model.fit(scaler.fit_transform(X), y).coef_ / scaler.scale_
+        return X[:100] @ (model.fit(scaler.fit_transform(X), y).coef_ / scaler.scale_)
 
-    alphas = result.fit.path.alphas
-    models = {"ElasticNetCV": peers.ElasticNetCV(l1_ratio=l1_ratio, alphas=alphas, cv=folds, precompute=True, tol=1e-6)}
+    descent = peers.ElasticNetCV(l1_ratio=l1_ratio, alphas=alphas, cv=folds, precompute=True, max_iter=100_000)
+    models = {"ElasticNetCV": descent}
     if l1_ratio == 1:
-        models = {"LassoCV": models["ElasticNetCV"], "LassoLarsCV": peers.LassoLarsCV(cv=folds, precompute=True)}
-    work = f"{result.experiment.model.name}, alpha by 10 folds"
-    # Neighbouring alphas score almost alike, so the winners may differ by one.
+        models = {"LassoCV": descent, "LassoLarsCV": peers.LassoLarsCV(cv=folds, precompute=True)}
     contestants = {name: partial(peer, model) for name, model in models.items()}
-    return Contest(work, size, lambda: weights(ours()), contestants, target, rtol=1e-2)
+    code = CV_GLMNET.format(l1_ratio, 1e-10 if size == CORRELATED else 1e-7)
+    contestants |= r.peer("glmnet", code, X=X, y=y, alphas=alphas, folds=labels + 1)
+    return Contest(lambda: X[:100] @ weights(ours()), contestants, 0.02)
 
 
-def glm_peers(family: str, **settings: object) -> dict[str, object]:
-    """Each solver with the loosest tolerance that gives six digits."""
-    kinds = {
-        "logistic": partial(peers.LogisticRegression, C=np.inf),
-        "poisson": partial(peers.PoissonRegressor, alpha=0),
-        "gamma": partial(peers.GammaRegressor, alpha=0),
-    }
-    tolerances = {"newton-cholesky": 1e-6, "lbfgs": 1e-8}
-    return {name: kinds[family](solver=name, tol=tol, max_iter=1000, **settings) for name, tol in tolerances.items()}
-
-
-def glm(X: np.ndarray, y: np.ndarray, size: str, family: str) -> Contest:
-    model = Linear(family="binomial" if family == "logistic" else family)
+def wide_path() -> Contest:
+    """The answer is the weights at every alpha. glmnet has the loosest threshold that gets them to three digits."""
+    X, y = noisy(*WIDE)
     data = as_columns(X, y)
+    model = Lasso(alpha=fit(data, "y ~ .", Lasso(alpha=y.std())).path.alphas[1])
 
-    def peer(solver: object) -> np.ndarray:
-        if solver.solver != "lbfgs":
-            return solver.fit(X, y).coef_.ravel()
+    def ours() -> np.ndarray:
+        return fit(data, "y ~ .", model).path.coefficients[:, 1:].ravel()
+
+    alphas = fit(data, "y ~ .", model).path.alphas
+
+    def by_lars() -> np.ndarray:
         scaler = StandardScaler()
-        return solver.fit(scaler.fit_transform(X), y).coef_.ravel() / scaler.scale_
+        knots, _, path = peers.lars_path(scaler.fit_transform(X), y - y.mean(), method="lasso", max_iter=10_000)
+        place = np.interp(-alphas, -knots, np.arange(len(knots)))
+        before, share = np.minimum(place.astype(int), len(knots) - 2), place % 1
+        return ((path[:, before] * (1 - share) + path[:, before + 1] * share).T / scaler.scale_).ravel()
 
-    contestants = {name: partial(peer, solver) for name, solver in glm_peers(family).items()}
-    return Contest(f"{family}, one fit", size, lambda: weights(fit(data, "y ~ .", model)), contestants, 3, rtol=1e-5)
-
-
-def glm_folds(X: np.ndarray, y: np.ndarray, size: str, family: str) -> Contest:
-    """The peers start each fold from their fit to all rows."""
-    model = Linear(family="binomial" if family == "logistic" else family)
-    ours = partial(fit, as_columns(X, y), "y ~ .", model, KFold(FOLDS))
-    folds = split(ours())
-
-    def peer(name: str) -> np.ndarray:
-        Z = StandardScaler().fit_transform(X) if name == "lbfgs" else X
-        solver = glm_peers(family, warm_start=True)[name].fit(Z, y)
-        start, predicted = (solver.coef_, solver.intercept_), []
-        for training, held_out in folds.split():
-            solver.coef_, solver.intercept_ = start
-            solver.fit(Z[training], y[training])
-            held = Z[held_out]
-            predicted.append(solver.predict_proba(held)[:, 1] if family == "logistic" else solver.predict(held))
-        return np.concatenate(predicted)
-
-    contestants = {f"warm {name}": partial(peer, name) for name in glm_peers(family)}
-    return Contest(f"{family}, 10 folds", size, lambda: ours().validation.predicted, contestants, 8, rtol=1e-5)
+    code = "as.vector(glmnet(X, y, lambda = alphas, thresh = 1e-14, maxit = 1e8)$beta)"
+    return Contest(ours, {"lars_path": by_lars} | r.peer("glmnet", code, X=X, y=y, alphas=alphas), 1e-3)
 
 
-def lad(X: np.ndarray, y: np.ndarray, size: str) -> Contest:
+def lad() -> Contest:
+    X, y = noisy(*SMALL)
     data, peer = as_columns(X, y), peers.QuantileRegressor(alpha=0, solver="highs-ipm")
-    contestants = {"QuantileRegressor": lambda: peer.fit(X, y).coef_}
-    return Contest("lad, one fit", size, lambda: weights(fit(data, "y ~ .", LAD())), contestants, 1)
+    return Contest(lambda: weights(fit(data, "y ~ .", LAD())), {"QuantileRegressor": lambda: peer.fit(X, y).coef_})
 
 
-def contests(words: list[str]) -> Iterator[Contest]:
-    for rows, columns in SIZES:
-        X, signal = regression(rows, columns)
-        signal -= signal.mean()
-        size, small, rng = f"{rows:,}x{columns}", rows < 1000, np.random.default_rng(1)
-        y = signal + rng.standard_normal(rows)
-        makers = {
-            "ridge, 10 folds": partial(ridge, X, y, size, 10 if small else 30),
-            "lasso, alpha by 10 folds": partial(tuned, X, y, size, 1, 5 if small else 10),
-            "elastic-net, alpha by 10 folds": partial(tuned, X, y, size, 0.5, 2),
-        }
-        targets = {
-            "logistic": (rng.logistic(size=rows) < 1.5 * signal).astype(float),
-            "poisson": rng.poisson(np.exp(1 + signal / 2)).astype(float),
-            "gamma": rng.gamma(3, np.exp(signal / 2)),
-        }
-        if small:
-            makers["lad, one fit"] = partial(lad, X, y, size)
-        else:
-            makers |= {f"{name}, one fit": partial(glm, X, each, size, name) for name, each in targets.items()}
-            makers |= {f"{name}, 10 folds": partial(glm_folds, X, each, size, name) for name, each in targets.items()}
-        yield from (make() for work, make in makers.items() if all(word in f"{work} {size}" for word in words))
-
-
-if __name__ == "__main__":
-    report(contests(sys.argv[1:]))
+ROWS = [
+    *(
+        Row("lasso, alpha by 10 folds", size, target, partial(tuned, size, 1), size != LARGE)
+        for size, target in ((CORRELATED, 5), (MEDIUM, 10), (LARGE, 10))
+    ),
+    Row("elastic net, alpha by 10 folds", MEDIUM, 2, partial(tuned, MEDIUM, 0.5), True),
+    Row("lasso path", WIDE, 1, wide_path),
+    Row("least absolute deviations", SMALL, 1, lad, True),
+]

@@ -1,22 +1,22 @@
 """Time and peak memory of loading CSV files, beside pandas.
 
-    python benchmarks/reading.py [ROWS]
-
 Each load runs in a fresh process, and its memory is the rise in that process's peak after the imports.
-pandas 3.1 reads on several threads and tuilab on one, so processor time is compared beside the clock's.
+The time is the clock's, although pandas 3.1 reads on several threads and tuilab on one.
 """
 
+import json
 import resource
 import subprocess
 import sys
-import tempfile
 import time
-import timeit
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
-REPEATS = 3
+from benchmarks.harness import Contest, Measured, Row
+from benchmarks.samples import scratch
 
 
 def clean(rows: int, columns: int = 10):
@@ -42,22 +42,6 @@ def messy(rows: int):
     )
 
 
-def wordy(rows: int):
-    """As `messy`, with a different text in every row of the last column."""
-    return messy(rows).assign(note=[f'order "{i}"' for i in np.random.default_rng(2).permutation(rows)])
-
-
-def reader(name: str):
-    if name == "pandas":
-        from pandas import read_csv
-
-        return read_csv
-    from tuilab.readers import load
-
-    load("engel")  # The readers are imported on first use.
-    return load
-
-
 def peak_megabytes() -> float:
     # On Linux, ru_maxrss starts from the parent's peak, and /proc does not.
     status = Path("/proc/self/status")
@@ -66,43 +50,44 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
-def load_once(name: str, path: str) -> None:
-    read = reader(name)
-    before = np.array([time.perf_counter(), time.process_time(), peak_megabytes()])
-    read(path)
-    print(*[time.perf_counter(), time.process_time(), peak_megabytes()] - before)
+def load_once(reader: str, path: str) -> dict[str, float]:
+    if reader == "pandas":
+        from pandas import read_csv as load
+    else:
+        from tuilab.readers import load
+
+        load("engel")  # The readers are imported on first use.
+    memory, start = peak_megabytes(), time.perf_counter()
+    table = load(path)
+    costs = {"ms": 1e3 * (time.perf_counter() - start), "MB": peak_megabytes() - memory}
+    return {**costs, "answer": np.nansum(table["x6"].values)}
 
 
-def measure(path: Path) -> tuple[np.ndarray, np.ndarray]:
-    """The least (seconds, processor seconds, megabytes) of tuilab and of pandas, run in turn."""
-    runs = [
-        [subprocess.check_output([sys.executable, __file__, name, path]).split() for name in ("tuilab", "pandas")]
-        for _ in range(REPEATS)
-    ]
-    ours, theirs = np.array(runs, float).min(axis=0)
-    return ours, theirs
+@cache
+def written(make: Callable[[int], object], rows: int) -> Path:
+    make(rows).to_csv(path := Path(scratch().name, f"{make.__name__}{rows}.csv"), index=False)
+    return path
 
 
-def main(rows: int) -> None:
-    print(f"{'file':24}{'tuilab':>18}{'pandas':>18}{'clock':>8}{'cpu':>8}{'memory':>8}")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        for make, size in ((clean, rows // 10), (clean, rows), (precise, rows), (messy, rows), (wordy, rows)):
-            make(size).to_csv(path, index=False)
-            ours, theirs = measure(path)
-            figures = "".join(f"{seconds:9.2f} s{megabytes:4.0f} MB" for seconds, _, megabytes in (ours, theirs))
-            ratios = "".join(f"{ratio:7.2f}x" for ratio in ours / theirs)
-            print(f"{f'{make.__name__} {size:,} x 10':24}{figures}{ratios}")
-        clean(506, 14).to_csv(path, index=False)
-        ours, theirs = (
-            min(timeit.repeat(lambda read=read: read(path), number=1, repeat=200))
-            for read in map(reader, ("tuilab", "pandas"))
-        )
-        print(f"{'clean 506 x 14':24}{1e3 * ours:15.2f} ms{1e3 * theirs:15.2f} ms{ours / theirs:7.2f}x")
+def reading(make: Callable[[int], object], rows: int, unit: str) -> Contest:
+    def in_a_process(reader: str) -> Measured:
+        command = [sys.executable, "-m", __name__, reader, written(make, rows)]
+        found = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
+        return Measured(found["answer"], found[unit])
 
+    return Contest(partial(in_a_process, "tuilab"), {"pandas": partial(in_a_process, "pandas")})
+
+
+ROWS = [
+    Row(work, (rows, 10), target, partial(reading, make, rows, unit), rows < 1_000_000, unit)
+    for work, make, rows, unit, target in (
+        ("read a clean CSV", clean, 100_000, "ms", 0.5),
+        ("read a clean CSV", clean, 1_000_000, "ms", 0.5),
+        ("read a clean CSV, peak memory", clean, 1_000_000, "MB", 1),
+        ("read a CSV of 17-digit numbers", precise, 1_000_000, "ms", 0.5),
+        ("read a CSV with text, quotes and gaps", messy, 1_000_000, "ms", 0.25),
+    )
+]
 
 if __name__ == "__main__":
-    if len(sys.argv) == 3:
-        load_once(*sys.argv[1:])
-    else:
-        main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+    print(json.dumps(load_once(*sys.argv[1:])))
