@@ -2,11 +2,14 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from typing import Any
 
 from tuilab.cli.inputs import DATA, FORMULA, JSON, Arguments, experiment_and_table, print_json
+from tuilab.cli.outputs import SAVING, wanted_exports, write_exports
 from tuilab.cli.progress import progress_line, with_progress
-from tuilab.engine import Experiment, Finished, Table
+from tuilab.engine import Event, Experiment, Finished, Result, Table, TuilabError
+from tuilab.engine.preparation import prepare
 from tuilab.engine.report import wrapped
 from tuilab.engine.running import stream
 from tuilab.engine.text import aligned
@@ -20,6 +23,7 @@ OUTPUTS: Arguments = {
         "help": "in place of the report, the error at each value of a setting, of `degree`, or of `learning` "
         "(shares of rows)",
     },
+    **SAVING,
 }
 ARGUMENTS: Arguments = {**DATA, **FORMULA, **OUTPUTS}
 
@@ -28,24 +32,48 @@ def main(options: Namespace) -> None:
     report({"data": options.data, "formula": options.formula, **options.settings}, options)
 
 
-def report(settings: dict[str, Any], options: Namespace) -> None:
+def report(settings: dict[str, Any], options: Namespace, *read: str) -> None:
+    """`read` are any files besides the data that the settings came from."""
+    wanted = wanted_exports(options, [str(settings.get("data")), *read])
     experiment, table = experiment_and_table(settings)
+    for refusal in filter(None, (each.export.refusal(experiment) for each in wanted)):
+        raise TuilabError(refusal)
+    printing = any(each.path is None for each in wanted)
     if options.curve:
         _report_curve(experiment, table, options)
-        return
-    events = stream(experiment, table, watched=options.plot)
+    elif printing and not any(each.export.needs_result for each in wanted):
+        prepare(experiment, table)
+        write_exports(wanted, experiment, options.force)
+    else:
+        finished: list[Result] = []
+        try:
+            _report_fit(_noting(stream(experiment, table, watched=options.plot), finished), options, quiet=printing)
+        finally:
+            # A reader who stops early, as head does, should not cost the files.
+            for result in finished:
+                write_exports(wanted, result, options.force)
+
+
+def _noting(events: Iterator[Event], finished: list[Result]) -> Iterator[Event]:
+    for event in events:
+        if isinstance(event, Finished):
+            finished.append(event.result)
+        yield event
+
+
+def _report_fit(events: Iterator[Event], options: Namespace, quiet: bool) -> None:
     if sys.stderr.isatty():
         events = with_progress(events)
     if options.plot:
         from tuilab.cli.plots import print_with_plots
 
         print_with_plots(events, options.details)
-    else:
-        (result,) = (event.result for event in events if isinstance(event, Finished))
-        if options.json:
-            print_json(result.to_dict(options.details))
-        else:
-            print(result.report(options.details))
+        return
+    (result,) = (event.result for event in events if isinstance(event, Finished))
+    if options.json:
+        print_json(result.to_dict(options.details))
+    elif not quiet:
+        print(result.report(options.details))
 
 
 def _report_curve(experiment: Experiment, table: Table, options: Namespace) -> None:

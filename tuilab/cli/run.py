@@ -11,4 +11,4 @@ ARGUMENTS: Arguments = {"file": {"metavar": "EXPERIMENT.toml", "help": "data, fo
 
 
 def main(options: Namespace) -> None:
-    report(read_settings(Path(options.file), options.settings), options)
+    report(read_settings(Path(options.file), options.settings), options, options.file)

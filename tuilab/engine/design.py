@@ -125,6 +125,11 @@ class Design:
     def keeping(self, kept: tuple[int, ...]) -> "Design":
         return replace(self, kept=kept)
 
+    @property
+    def strict(self) -> "Design":
+        """The same design, in which an undefined term is not taken as zero."""
+        return replace(self, blueprint=replace(self.blueprint, undefined_as_zero=False))
+
     @cached_property
     def labels(self) -> list[str]:
         """A name for each column of the matrix."""

@@ -1,0 +1,85 @@
+"""A result as a Markdown report, with tables and charts in text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from tuilab.charts import results
+from tuilab.charts.drawing import as_text
+from tuilab.charts.reel import Reel
+from tuilab.engine import Result, sections
+from tuilab.engine.text import literal, width
+from tuilab.keeping.recipes import shell_command
+
+WIDTH, HEIGHT = 78, 16
+MOST_RULES, MOST_CLOSER = 40, 6
+# What could start emphasis, a link, an address, HTML, mathematics, an emoji or a cell. Inside a word, _ cannot.
+MARKUP = re.compile(r"[\\`*\[\]<>|#~&$@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+LIST_MARK = re.compile(r"^(\d*)([-+=.)])(?= |$|[-=])")
+
+
+def markdown_report(result: Result, reel: Reel | None = None) -> str:
+    """The `reel` of a run that was watched adds its loss curve."""
+    table, model = result.problem.table, result.experiment.model
+    *what, ending = sections.heading(result)
+    charts = [reel and reel.loss_chart(), *results.overview(result), *islice(results.closer_look(result), MOST_CLOSER)]
+    parts = {
+        "Scores": _table(sections.scores(result)),
+        "Coefficients": _table(sections.coefficients(result)) if result.coefficients else "",
+        "Importances": _table([row[:2] for row in sections.importances(result)]),
+        "Rules": _bullets(sections.rules(result, MOST_RULES)),
+        "Notes": _bullets([*sections.footnotes(result), *result.notices]),
+        "Charts": "\n\n".join(_fenced(as_text(chart, WIDTH, HEIGHT), "text") for chart in charts if chart),
+        **{title: _table(_headed(rows)) for title, rows in sections.details(result)},
+        "Data": "\n\n".join(_paragraph(text) for text in (table.about, table.credit) if text),
+        "To repeat it": _fenced(shell_command(result.experiment).rstrip("\n"), "sh") if result.experiment.data else "",
+    }
+    opening = [
+        f"# {_escaped(f'{result.design.target.name} in {table.name}')}",
+        _fenced(literal(result.experiment.formula.strip()), "text"),
+        _bullets(
+            [
+                " · ".join(what),
+                f"Objective: {model.objective(result.problem.family)}",
+                f"Ending: {ending}; {result.review.ending.detail}",
+            ]
+        ),
+    ]
+    return "\n\n".join([*opening, *(f"## {title}\n\n{body}" for title, body in parts.items() if body)]) + "\n"
+
+
+def _escaped(text: str) -> str:
+    return MARKUP.sub(r"\\\g<0>", literal(text))
+
+
+def _paragraph(text: str) -> str:
+    return LIST_MARK.sub(r"\1\\\2", _escaped(text.strip()))
+
+
+def _bullets(sentences: Iterable[str]) -> str:
+    return "\n".join(f"- {_paragraph(sentence)}" for sentence in sentences)
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _headed(rows: sections.Rows) -> sections.Rows:
+    """A Markdown table must have a header, which the fit's statistics do not."""
+    return [["statistic", "value"], *rows] if rows[0][0] in sections.STATISTICS.values() else rows
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    """Padded, so that it also reads well as plain text. All but the first column are set to the right."""
+    if not rows:
+        return ""
+    cells = [[_escaped(cell) for cell in row] for row in rows]
+    sizes = [max(4, *map(width, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * (size - 1) + (":" if j else "-") for j, size in enumerate(sizes)])
+
+    def padded(j: int, cell: str) -> str:
+        room = " " * (sizes[j] - width(cell))
+        return room + cell if j else cell + room
+
+    return "\n".join(f"| {' | '.join(padded(j, cell) for j, cell in enumerate(row))} |" for row in cells)
