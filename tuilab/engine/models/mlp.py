@@ -112,7 +112,7 @@ def _by_evidence(surface_over: Callable[[float, Sample], NetworkSurface], sample
     rows, brief_fit = len(pilot), MLP(max_steps=PILOT_STEPS)
     alpha = FIRST_PENALTY / rows
     for _ in range(PILOTS):
-        ((state, _),) = deque(descended(brief_fit, pilot, partial(surface_over, alpha), task), maxlen=1)
+        state = deque(descended(brief_fit, pilot, partial(surface_over, alpha), task), maxlen=1)[0].state
         surface = surface_over(alpha, pilot)
         curvatures = surface.curvature_spectrum(state.weights)
         determined = float((curvatures / (curvatures + alpha)).sum())

@@ -186,10 +186,10 @@ def _read_as(network: Callable[[LinearPredictor], Predictor], training: Training
     """The same training, with each step read as the whole network."""
     while True:
         try:
-            state, read = next(training)
+            progress = next(training)
         except StopIteration as end:
             return end.value
-        yield Progress(state, partial(_composed, network, read))
+        yield progress._replace(read=partial(_composed, network, progress.read))
 
 
 def _composed(outer: Callable[[Any], Predictor], inner: Callable[[Any], Any], weights: Any) -> Predictor:
