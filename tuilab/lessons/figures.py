@@ -61,16 +61,16 @@ class Outcome:
 
 def _score(which: Callable[[Result], Scores | None], metric: str, outcome: Outcome) -> Figure:
     scores = which(outcome.result)
-    return scores and scores.to_dict()[metric]
+    return scores.to_dict()[metric] if scores else None
 
 
 def _spread(metric: str, outcome: Outcome) -> Figure:
-    return outcome.result.validation and outcome.result.validation.spread[metric]
+    return outcome.result.validation.spread[metric] if outcome.result.validation else None
 
 
 def _relative_mse(scores: Scores | None) -> Figure:
     """In z units: over the target's sample variance."""
-    return scores and scores.r2 and scores.mse / float(scores.actual.var(ddof=1))
+    return scores.mse / float(scores.actual.var(ddof=1)) if scores and scores.r2 is not None else None
 
 
 def _weights(outcome: Outcome) -> list[float]:
@@ -94,7 +94,11 @@ def _among(figures: Mapping[str, Figure], name: str) -> Figure:
 
 
 def _statistic(outcome: Outcome, name: str) -> Figure:
-    return outcome.result.inference and _among(outcome.result.inference.statistics, name)
+    return _among(outcome.result.inference.statistics, name) if outcome.result.inference else None
+
+
+def _vif(outcome: Outcome, term: str) -> Figure:
+    return _among(outcome.result.inference.vif, term) if outcome.result.inference else None
 
 
 def _likelihood(outcome: Outcome) -> Figure:
@@ -164,7 +168,7 @@ WITH_ARGUMENT: dict[str, Callable[[Outcome, str], Figure]] = {
     "weight": lambda outcome, term: _among(outcome.result.estimates, term),
     "factor": _factor,
     "std_error": lambda outcome, term: _among({c.term: c.std_error for c in outcome.result.coefficients}, term),
-    "vif": lambda outcome, term: outcome.result.inference and _among(outcome.result.inference.vif, term),
+    "vif": _vif,
     "statistic": _statistic,
     "chosen": lambda outcome, setting: _among(dict(outcome.result.fit.chosen), setting),
     "prediction": _prediction,
@@ -185,7 +189,7 @@ def lookup(placeholder: Placeholder) -> Callable[[Outcome], Figure]:
 
 
 def worked_out(step: Step, table: Table) -> Filled:
-    """The step's words with their figures, from fits to `table`, which is its data. A variant's other data is loaded."""
+    """The step's words with their figures, from real fits. `table` is its data; any other is loaded."""
     own = step.experiment()
 
     @cache

@@ -95,6 +95,8 @@ def _resolved(table: Mapping[str, Any], experiments: Mapping[str, Keys], folder:
             raise TuilabError(f"The value of {key} cannot be {value!r}. Give one value, with any text in quotes.")
     if "data" in keys:
         keys["data"] = _located(keys["data"], folder)
+    if "formula" in keys:
+        keys["formula"] = " ".join(line.strip() for line in keys["formula"].splitlines())
     like = keys.pop("like", None)
     return keys if like is None else _named(like, experiments) | keys
 

@@ -14,6 +14,18 @@ FOLDER = Path(__file__).parent / "course"
 NAMES = (
     "tour",
     "least-squares",
+    "gradient-descent",
+    "validation",
+    "overfitting",
+    "regularisation",
+    "features",
+    "logistic",
+    "correlation",
+    "multiple-regression",
+    "glm",
+    "trees",
+    "rbf",
+    "rbf-training",
 )
 
 

@@ -12,6 +12,7 @@ from tuilab.engine.table import Column, Table
 
 # Quoted, so that listing the generators does not import numpy.random.
 Draw = Callable[["np.random.Generator", int, float], dict[str, Floats]]
+NOISE_COLUMNS = [f"noise{number}" for number in range(1, 101)]
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Generator:
     noise: float
     rows: int = 200
     most_noise: float = 1e6
+    most_rows: int | None = None
     family: str = "auto"
 
 
@@ -57,6 +59,11 @@ def _coin(random: "np.random.Generator", rows: int, noise: float) -> dict[str, F
     heads = random.random(rows) < 0.7
     flipped = random.random(rows) < noise
     return {"flip": np.arange(1.0, rows + 1), "heads": (heads ^ flipped).astype(float)}
+
+
+def _pure_noise(random: "np.random.Generator", rows: int, noise: float) -> dict[str, Floats]:
+    inputs = dict(zip(NOISE_COLUMNS, random.standard_normal((len(NOISE_COLUMNS), rows)), strict=True))
+    return {**inputs, "y": random.normal(0, noise, rows)}
 
 
 GENERATORS = {
@@ -125,8 +132,18 @@ GENERATORS = {
         most_noise=0.5,
         family="binomial",
     ),
+    "pure-noise": Generator(
+        "Many columns and nothing to find",
+        "y and 100 inputs are all independent normal noise. With few rows, some inputs look useful by luck.",
+        "y ~ noise1 + noise2",
+        _pure_noise,
+        noise=1,
+        rows=40,
+        most_rows=100_000,
+    ),
 }
 ABOUT_COLUMNS = {
+    **dict.fromkeys(NOISE_COLUMNS, "input, standard normal"),
     "x": "input, uniform from 0 to 10",
     "x1": "input, uniform from -1 to 1",
     "x2": "input, uniform from -1 to 1",
@@ -142,6 +159,8 @@ def generate(source: Source) -> Table:
     noise = generator.noise if isinstance(source.noise, str) else source.noise
     if noise > generator.most_noise:
         raise TuilabError(f"Noise for {source.name} must be at most {generator.most_noise:,.12g}, not {noise:g}.")
+    if generator.most_rows and rows > generator.most_rows:
+        raise TuilabError(f"Rows for {source.name} must be at most {generator.most_rows:,}, not {rows:,}.")
     drawn = generator.draw(np.random.default_rng(source.data_seed), rows, noise)
     return Table(
         tuple(Column(name, "numeric", values, about=ABOUT_COLUMNS[name]) for name, values in drawn.items()),
