@@ -1,14 +1,14 @@
 """The arguments and first steps that several commands have."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from tuilab.cli.progress import progress_line
-from tuilab.engine import Experiment, Table
+from tuilab.engine import Experiment, Table, TuilabError
 from tuilab.engine.preparation import suggested_formula
 from tuilab.engine.report import strict
-from tuilab.engine.settings import declared
 from tuilab.engine.source import Source
 from tuilab.readers import load
 
@@ -30,6 +30,7 @@ FORMULA: Arguments = {
     }
 }
 JSON: Arguments = {"--json": {"action": "store_true", "help": "print one JSON object"}}
+JOBS: Arguments = {"--jobs": {"metavar": "N", "default": 1, "help": "how many processes to run at once (default 1)"}}
 
 
 def loaded(source: Source) -> Table:
@@ -37,14 +38,16 @@ def loaded(source: Source) -> Table:
         return load(source, progress=lambda share: tell(f"reading, {share:.0%}"))
 
 
-def experiment_and_table(settings: Mapping[str, Any]) -> tuple[Experiment, Table]:
-    """From flat keys. Without a formula, the data's own formula and family stand in."""
+def experiment_and_table(
+    settings: Mapping[str, Any], read: Callable[[Source], Table] = loaded
+) -> tuple[Experiment, Table]:
+    """From flat keys. Without a formula, the data's own formula and family stand in, if the model takes it."""
     experiment = Experiment.from_settings(settings)
     assert experiment.data
-    table = loaded(experiment.data)
+    table = read(experiment.data)
     if not experiment.formula:
         experiment = replace(experiment, formula=suggested_formula(table))
-        if "family" in declared(type(experiment.model)):
+        with suppress(TuilabError):
             experiment = Experiment.from_settings({"family": table.family, **settings, "formula": experiment.formula})
     return experiment, table
 

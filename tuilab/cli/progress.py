@@ -13,15 +13,19 @@ CLEAR_LINE = "\r\x1b[K"
 
 
 @contextmanager
-def progress_line() -> Iterator[Callable[[str], None]]:
-    """A function that replaces the line's text. The line is cleared on the way out."""
-    due, shown = time.monotonic() + SECONDS_BETWEEN, False
+def progress_line(patient: bool = True) -> Iterator[Callable[[str], None]]:
+    """A function that replaces the line's text. The line is cleared on the way out.
+
+    Unless `patient`, every text is shown, since the next may be long in coming.
+    """
+    between = SECONDS_BETWEEN * patient
+    due, shown = time.monotonic() + between, False
 
     def tell(text: str) -> None:
         nonlocal due, shown
-        if time.monotonic() > due and sys.stderr.isatty():
+        if time.monotonic() >= due and sys.stderr.isatty():
             print(CLEAR_LINE + literal(text), end="", file=sys.stderr, flush=True)
-            due, shown = time.monotonic() + SECONDS_BETWEEN, True
+            due, shown = time.monotonic() + between, True
 
     try:
         yield tell

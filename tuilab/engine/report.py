@@ -34,6 +34,36 @@ def as_text(result: "Result", details: bool = False) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
+def as_html(result: "Result") -> str:
+    *what, ending = sections.heading(result)
+    return html_page(
+        f"{result.problem.table.name}: {result.experiment.formula.strip()}",
+        " · ".join([*what, f"{ending}: {result.review.ending.detail}"]),
+        sections.scores(result),
+        sections.confusion(result),
+        sections.coefficients(result) if result.coefficients else sections.importances(result),
+        *sections.rules(result, FEWEST_RULES),
+        *sections.footnotes(result),
+        *result.notices,
+    )
+
+
+def html_page(title: str, *blocks: str | sections.Rows) -> str:
+    """For a notebook: each block is a paragraph, or a table whose first row is its header. All text is escaped."""
+    from html import escape
+
+    def tag(name: str, text: str) -> str:
+        return f"<{name}>{escape(literal(text))}</{name}>"
+
+    def table(rows: sections.Rows) -> str:
+        cells = ("".join(tag("td" if place else "th", cell) for cell in row) for place, row in enumerate(rows))
+        return f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
+
+    body = (tag("p", block) if isinstance(block, str) else table(block) for block in blocks if block)
+    # These classes keep MathJax from reading what stands between two dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{tag("b", title)}</p>{"".join(body)}</div>'
+
+
 def wrapped(paragraphs: Iterable[str], mark: str = "", width: int = PAGE_WIDTH) -> list[str]:
     wrapper = textwrap.TextWrapper(
         width, initial_indent=mark, subsequent_indent=" " * len(mark), break_on_hyphens=False

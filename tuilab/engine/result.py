@@ -40,6 +40,9 @@ class Result:
     def __repr__(self) -> str:
         return self.report()
 
+    def _repr_html_(self) -> str:
+        return report.as_html(self)
+
     @property
     def experiment(self) -> Experiment:
         return self.problem.experiment
