@@ -120,8 +120,13 @@ class Camera:
         if isinstance(predictor, Branching):
             snapshot = replace(snapshot, branches=tuple(predictor.branches(design, MOST_BRANCHES)))
         if isinstance(predictor, Radial):
-            named = zip(design.labels, predictor.centres.T, strict=True)
-            centres = {name: places for name, places in named if name in backdrop.grids}
+            centres = {}
+            for name, term in zip(design.labels, predictor.centres.T, strict=True):
+                # The term may be the column scaled, as in a poly, so its place is read off the column's own grid.
+                if name in backdrop.grids and name not in backdrop.discrete:
+                    turn = list(backdrop.grids).index(name)
+                    along = X[ends[turn] : ends[turn + 1], design.labels.index(name)]
+                    centres[name] = np.interp(term, along, backdrop.grids[name])
             bumps = predictor.bumps(X[ends[0] : ends[1]])[:, :MOST_BUMPS] if len(backdrop.inputs) == 1 else None
             snapshot = replace(snapshot, centres=centres, bumps=bumps, remark=predictor.coverage)
         return snapshot

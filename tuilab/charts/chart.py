@@ -1,6 +1,6 @@
 """A chart as plain data: what to draw, with no size and no colours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ Mark = Literal["dots", "line", "marked line", "bars", "points", "crosses", "pins
 Ink = Literal["plain", "muted", "rows", "fit", "train", "held", "good"]
 KEYS: dict[Mark, str] = {
     "dots": "·",
-    "line": "─",
+    "line": "━",
     "marked line": "+",
     "bars": "█",
     "points": "●",
@@ -26,13 +26,19 @@ FINEST_GRID = 512
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """For bars, `x` holds the edges, one more than the heights."""
+    """For bars, `x` holds the edges, one more than the heights. A line's `tag` marks it where colour cannot."""
 
     x: Floats
     y: Floats
     mark: Mark = "dots"
     ink: Ink = "rows"
     label: str = ""
+    tag: str = ""
+
+    @property
+    def key(self) -> str:
+        """The character that stands for the series in a legend."""
+        return self.tag or ("─" if self.mark == "line" and self.ink == "muted" else KEYS[self.mark])
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +76,19 @@ class Chart:
 
     @property
     def legend(self) -> list[tuple[str, Ink]]:
-        return [(f"{KEYS[series.mark]} {series.label}", series.ink) for series in self.series if series.label]
+        """Faint series come last, and are the first to go for lack of room."""
+        named = sorted((series for series in self.series if series.label), key=lambda series: series.ink == "muted")
+        return [(f"{series.key} {series.label}", series.ink) for series in named]
+
+    def in_colour(self, colour: bool) -> "Chart":
+        """With colour, without tags; and without it, with crosses for held-out dots."""
+
+        def adapted(series: Series) -> Series:
+            if colour:
+                return replace(series, tag="")
+            return replace(series, mark="crosses") if (series.mark, series.ink) == ("dots", "held") else series
+
+        return replace(self, series=tuple(map(adapted, self.series)))
 
 
 def extent(*arrays: Floats) -> tuple[float, float] | None:

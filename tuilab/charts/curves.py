@@ -8,13 +8,15 @@ from tuilab.charts.chart import Axis, Chart, Series, extent
 from tuilab.engine.arrays import Floats
 from tuilab.engine.curves import ROWS, Point
 from tuilab.engine.metrics import METRICS
+from tuilab.engine.settings import Value
 from tuilab.engine.text import number, shown
 
 # Values that span more than this factor go on a log axis.
 WIDEST_LINEAR = 40
 
 
-def curve_chart(points: Sequence[Point], over: str) -> Chart:
+def curve_chart(points: Sequence[Point], over: str, now: Value | None = None) -> Chart:
+    """With a rule at the value `now`, if that is one of the points."""
     metric, values = _metric(points), [point.value for point in points]
     if any(isinstance(value, str | bool) for value in values):
         x, across = np.arange(float(len(points))), Axis(levels=tuple(map(shown, values)))
@@ -28,6 +30,8 @@ def curve_chart(points: Sequence[Point], over: str) -> Chart:
         Series(x[order], held_out, "crosses", "held", "held out"),
     ]
     lines = [] if across.levels else [Series(each.x, each.y, "line", each.ink) for each in series]
+    if now in values and (heights := extent(train, held_out)):
+        lines.insert(0, Series(np.full(2, x[values.index(now)]), np.array(heights), "line", "muted"))
     failed = sum(bool(point.failure) for point in points)
     note = f"{failed} failed" if failed else ""
     if np.isfinite(held_out).any():

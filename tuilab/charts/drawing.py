@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuilab.charts.chart import KEYS, Chart, Series
+from tuilab.charts.plain import BRAILLE, Look
 from tuilab.charts.rulers import Ruler, Ticks
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.text import literal
@@ -20,7 +21,6 @@ from tuilab.engine.text import width as cells
 Row = tuple[tuple[str, str], ...]  # stretches of text, each with its ink, and then its shade if it has one
 Glyphs = NDArray[np.uint32]  # code points, with 0 for an empty cell
 
-BRAILLE = 0x2800
 BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 EIGHTHS = np.array([0, *map(ord, "▁▂▃▄▅▆▇█")], np.uint32)
 # A line is followed this many canvases beyond the edge. plotext takes memory for all of its length.
@@ -29,6 +29,7 @@ CELLS_BETWEEN_MARKS = 5
 # From low to high, where there is no colour to shade with.
 SHADES = " .:░▒▓█"
 SMALLEST = (12, 4)
+FULL = Look()
 
 
 class Drawing(NamedTuple):
@@ -38,7 +39,8 @@ class Drawing(NamedTuple):
     left_out: int = 0
 
 
-def draw(chart: Chart, width: int, height: int) -> Drawing:
+def draw(chart: Chart, width: int, height: int, look: Look = FULL) -> Drawing:
+    chart = chart.in_colour(look.colour)
     if width < SMALLEST[0] or height < SMALLEST[1] or not chart.series:
         return Drawing([])
     across = Ruler.over(chart.x, [series.x for series in chart.series])
@@ -57,8 +59,12 @@ def draw(chart: Chart, width: int, height: int) -> Drawing:
         if series.mark != "bars":
             left_out += int(np.count_nonzero(np.isnan(x) | np.isnan(y)))
         layer = _layer(series, x, y, rows, columns)
-        # Lines that share a cell both show. A cell has one colour, so dots would be taken for each other's.
-        lines = np.array([_is_line(other) and _is_line(series) for other in chart.series] + [False])
+        if _is_line(series):
+            layer = _set_apart(series, layer, look)
+        # Lines that share a cell both show. A cell has one colour, so dots or a faint line would be taken for another.
+        lines = np.array(
+            [_is_line(each) and _is_line(series) and each.ink != "muted" for each in chart.series] + [False]
+        )
         blends = _is_braille(layer) & _is_braille(glyphs) & lines[inks]
         glyphs = np.where(layer > 0, layer | glyphs * blends, glyphs)
         # Where two lines run together, the marked one shows by its marks and leaves the other its colour.
@@ -70,20 +76,36 @@ def draw(chart: Chart, width: int, height: int) -> Drawing:
             sides, glyphs, inks, _shades(chart, across, up, rows, columns), strict=True
         )
     ]
+    if not look.shades:
+        drawn = [tuple(_unshaded(*run) for run in row) for row in drawn]
     return Drawing([*drawn, ((base, "muted"),), ((labels, "muted"),)], left_out)
 
 
-def as_text(chart: Chart, width: int, height: int) -> str:
+def as_text(chart: Chart, width: int, height: int, unicode: bool = True) -> str:
     """The chart without colour, under its title and legend."""
-    keys = [f"low [{SHADES}] high"] if chart.shading else [key for key, _ in chart.legend]
+    keys = [f"low [{SHADES}] high"] if chart.shading else [key for key, _ in chart.in_colour(False).legend]
     heading = "   ".join(filter(None, [chart.title, *keys, chart.note]))
-    rows = ("".join(_uncoloured(*run) for run in row).rstrip() for row in draw(chart, width, height).rows)
+    drawing = draw(chart, width, height, Look(unicode, colour=False, shades=False))
+    rows = ("".join(text for text, _ in row).rstrip() for row in drawing.rows)
     return "\n".join([literal(heading), *rows])
 
 
-def _uncoloured(text: str, ink: str) -> str:
-    _, _, shade = ink.partition(" shade")
-    return text.replace(" ", SHADES[int(shade)]) if shade else text
+def _unshaded(text: str, ink: str) -> tuple[str, str]:
+    ink, _, shade = ink.partition(" shade")
+    return text.replace(" ", SHADES[int(shade)]) if shade else text, ink
+
+
+def _set_apart(series: Series, layer: Glyphs, look: Look) -> Glyphs:
+    """A line's cells, with its marks; and where colour or braille is lacking, made unlike dots and other lines."""
+    if not look.unicode:
+        layer = np.where(layer > 0, ord("─" if series.ink in ("muted", "held") else "━"), 0).astype(np.uint32)
+    elif series.ink == "muted" and not look.colour:
+        layer = layer * (np.indices(layer.shape).sum(axis=0) % 2 == 0)
+    if series.mark == "marked line" or series.tag:
+        layer, marked = layer.copy(), np.arange(CELLS_BETWEEN_MARKS // 2, layer.shape[1], CELLS_BETWEEN_MARKS)
+        marked = marked[layer[:, marked].any(axis=0)]
+        layer[(layer[:, marked] > 0).argmax(axis=0), marked] = ord(series.key)
+    return layer
 
 
 def _shades(chart: Chart, across: Ruler, up: Ruler, rows: int, columns: int) -> Indices:
@@ -116,12 +138,7 @@ def _layer(series: Series, x: Floats, y: Floats, rows: int, columns: int) -> Gly
         eighths = np.ceil(heights * rows * 8).astype(int) - 8 * np.arange(rows)[::-1, None]
         return EIGHTHS[np.clip(eighths, 0, 8)]
     if _is_line(series):
-        layer = _line(x.tobytes(), y.tobytes(), rows, columns).copy()
-        if series.mark == "marked line":
-            marked = np.arange(CELLS_BETWEEN_MARKS // 2, columns, CELLS_BETWEEN_MARKS)
-            marked = marked[layer[:, marked].any(axis=0)]
-            layer[(layer[:, marked] > 0).argmax(axis=0), marked] = ord(KEYS[series.mark])
-        return layer
+        return _line(x.tobytes(), y.tobytes(), rows, columns)
     inside = (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
     dots = np.zeros((4 * rows, 2 * columns), np.uint32)
     down = np.minimum((1 - y[inside]) * 4 * rows, 4 * rows - 1).astype(int)

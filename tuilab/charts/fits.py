@@ -12,6 +12,7 @@ from tuilab.engine.text import brief
 
 # The units of a network are drawn in a strip below the rows, this share of their height.
 BUMP_HEIGHT = 0.25
+MOST_WHOLE_BUMPS = 6
 # A view is an input's name, or one of these.
 AGAINST_ACTUAL, HEAT_MAP = 0, 1
 
@@ -61,6 +62,9 @@ def _along(backdrop: Backdrop, snapshot: Snapshot, name: str, held_out: Mask | N
         low -= strip
         sizes = np.abs(snapshot.bumps)
         shapes = sizes / np.maximum(sizes.max(axis=0), np.finfo(float).tiny)
+        if shapes.shape[1] > MOST_WHOLE_BUMPS:
+            # Many whole bumps merge into a block, so only their crests are drawn.
+            shapes[shapes < np.sort(shapes, axis=1)[:, -2:-1]] = np.nan
         series.append(Series(np.repeat(x, sizes.shape[1]), (low + strip * shapes).ravel(), "dots", "muted"))
     if snapshot.centres and name in snapshot.centres:
         places = snapshot.centres[name]

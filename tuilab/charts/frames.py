@@ -1,19 +1,22 @@
 """A run as a bounded number of small frames, fit to be drawn, replayed or sent to another process."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from tuilab.charts.backdrop import Backdrop, Camera, Snapshot
-from tuilab.engine.arrays import Mask
-from tuilab.engine.events import Event, Finished, FoldDone, Started, Step
+from tuilab.charts.gauges import Gauge, gauges
+from tuilab.charts.terrain import Terms, terms_of, weights_of
+from tuilab.engine.arrays import Floats, Mask
+from tuilab.engine.events import Event, Finished, FoldDone, Started, Step, Trial
+from tuilab.engine.fits import Diverged, LinearPredictor, Predictor
 from tuilab.engine.result import Result
 from tuilab.engine.validation import Folds
 
-# Every step is kept at first, then ever fewer: each kept step is this share later than the last.
-THINNING = 0.03
+# So many steps are all kept, and then ever fewer: each kept step is this share later than the last.
+ALL_KEPT, THINNING = 60, 0.03
 # Of the fits after the first, a step is kept only this often, to show that work goes on.
 HEARTBEAT_SECONDS = 0.25
 MOST_FOLDS = 200
@@ -34,7 +37,7 @@ class Frame:
     """A model during or after one fit. `fold` is None for the fit to all rows.
 
     `held_out` marks the backdrop's rows that this fit does not see. A finished fit has its `outcome`, and
-    `rmse` pools the folds so far.
+    `rmse` pools the folds so far. Only frames of the first fit have `weights`.
     """
 
     fold: int | None
@@ -47,51 +50,57 @@ class Frame:
     alpha: float | None = None
     outcome: str = ""
     rmse: float | None = None
+    weights: Floats | None = None
+    gauges: tuple[Gauge, ...] = ()
 
 
-def record(events: Iterable[Event]) -> Iterator[Opening | Frame | Result]:
+def record(events: Iterable[Event]) -> Iterator[Opening | Terms | Frame | Result]:
     """The steps of the first fit, the end of each fit, and the result."""
-    recorder = None
-    for event in events:
-        if isinstance(event, Started):
-            problem, folds = event
-            recorder = _Recorder(Backdrop.of(problem), folds)
-            model = problem.experiment.model
-            yield Opening(
-                recorder.backdrop, folds.count if folds else 0, model.loss_name(problem.family), model.step_name
-            )
-        elif recorder and isinstance(event, Step):
-            yield from recorder.step(event)
-        elif recorder and isinstance(event, FoldDone):
-            yield from recorder.fold(event)
-        elif recorder and isinstance(event, Finished):
-            yield from recorder.finish(event.result)
-            yield event.result
+    events = iter(events)
+    started = next(events)
+    assert isinstance(started, Started)
+    problem, folds = started
+    recorder, model, target = _Recorder(Backdrop.of(problem), folds), problem.experiment.model, problem.blueprint.target
+    loss_name = model.loss_name(problem.family) + f" of {target.label}" * target.transformed
+    yield Opening(recorder.backdrop, folds.count if folds else 0, loss_name, model.step_name)
+    try:
+        for event in events:
+            if isinstance(event, Step):
+                yield from recorder.step(event)
+            elif isinstance(event, FoldDone):
+                yield from recorder.fold(event)
+            elif isinstance(event, Finished):
+                yield from recorder.finish(event.result)
+                yield event.result
+    except Diverged:
+        yield from recorder.catch_up()
+        raise
 
 
 class _Recorder:
     def __init__(self, backdrop: Backdrop, folds: Folds | None) -> None:
         self.backdrop, self.folds, self.camera = backdrop, folds, Camera(backdrop)
         self.started, self.spent = time.monotonic(), 0.0
-        self.first_fit = True
+        self.first_fit, self.named = True, False
+        self.first_loss: float | None = None
         self.skipped: Step | None = None
         self.next_step = 0.0
         self.last_sent = time.monotonic()
         self.squares = self.weight = 0.0
 
-    def step(self, step: Step) -> Iterator[Frame]:
+    def step(self, step: Step) -> Iterator[Terms | Frame]:
         if self.first_fit:
             self.skipped = step
             if step.number >= self.next_step and self._has_time():
-                self.next_step = step.number * (1 + THINNING)
-                yield from self._catch_up()
+                self.next_step = step.number * (1 + THINNING * (step.number >= ALL_KEPT))
+                yield from self.catch_up()
         elif time.monotonic() > self.last_sent + HEARTBEAT_SECONDS and self._has_time():
             yield self._frame(step)
 
-    def fold(self, done: FoldDone) -> Iterator[Frame]:
-        yield from self._catch_up()
-        self.first_fit = False
+    def fold(self, done: FoldDone) -> Iterator[Terms | Frame]:
+        yield from self.catch_up()
         trial, scores, predictor = done.trial, done.scores, done.fit.predictor
+        weights = yield from self._solved(trial, predictor)
         weight = len(scores.actual) if scores.weights is None else float(scores.weights.sum())
         self.squares, self.weight = self.squares + weight * scores.mse, self.weight + weight
         assert self.folds and trial.held_out and trial.fold is not None
@@ -106,10 +115,12 @@ class _Recorder:
                 self._held_out(trial.fold),
                 outcome=done.fit.ending.word,
                 rmse=(self.squares / self.weight) ** 0.5,
+                weights=weights,
             )
 
-    def finish(self, result: Result) -> Iterator[Frame]:
-        yield from self._catch_up()
+    def finish(self, result: Result) -> Iterator[Terms | Frame]:
+        yield from self.catch_up()
+        weights = yield from self._solved(Trial(None, result.design, result.sample, None), result.fit.predictor)
         loss, rmse = result.fit.predictor.loss(result.sample), result.validation.rmse if result.validation else None
         yield Frame(
             None,
@@ -120,19 +131,33 @@ class _Recorder:
             None,
             outcome=result.review.ending.word,
             rmse=rmse,
+            weights=weights,
         )
 
-    def _catch_up(self) -> Iterator[Frame]:
+    def catch_up(self) -> Iterator[Terms | Frame]:
         if self.skipped:
-            yield self._frame(self.skipped)
-            self.skipped = None
+            step, self.skipped = self.skipped, None
+            weights = weights_of(step.progress)
+            if weights is not None and not self.named:
+                self.named = True
+                yield terms_of(step.trial, isinstance(step.fitted.predictor, LinearPredictor), len(weights))
+            yield self._frame(step, weights)
+
+    def _solved(self, trial: Trial, predictor: Predictor) -> Generator[Terms, None, Floats | None]:
+        """End a fit. If it is the first and took no steps, these are the only weights of the run."""
+        first, self.first_fit = self.first_fit, False
+        if not first or self.named or not isinstance(predictor, LinearPredictor):
+            return None
+        yield terms_of(trial, True, 0)
+        return predictor.coefficients
 
     def _has_time(self) -> bool:
         return self.spent < FREE_SECONDS + SHARE_OF_TIME * (time.monotonic() - self.started)
 
-    def _frame(self, step: Step) -> Frame:
+    def _frame(self, step: Step, weights: Floats | None = None) -> Frame:
         start, state = time.monotonic(), step.progress.state
         fitted, held_out = step.fitted, step.trial.held_out
+        self.first_loss = step.loss if self.first_loss is None else self.first_loss
         frame = Frame(
             step.fold,
             step.number,
@@ -142,6 +167,8 @@ class _Recorder:
             None if step.fold is None else self._held_out(step.fold),
             state.rate,
             state.alpha,
+            weights=weights,
+            gauges=tuple(gauges(state, step.progress.limits, self.first_loss)),
         )
         self.last_sent = time.monotonic()
         self.spent += self.last_sent - start

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from tuilab.engine.result import Result
 from tuilab.engine.sections import judged
 from tuilab.engine.table import Table
 
-MOST_ROC_POINTS = 400
+MOST_POINTS = 400
 
 
 def overview(result: Result) -> Iterator[Chart]:
@@ -25,7 +26,8 @@ def overview(result: Result) -> Iterator[Chart]:
 
 
 def closer_look(result: Result) -> Iterator[Chart]:
-    yield from weights.over_folds(result)
+    if not result.train.binary:
+        yield quantiles(result)
     if result.inference:
         influence = result.inference.influence
         yield Chart(
@@ -33,6 +35,7 @@ def closer_look(result: Result) -> Iterator[Chart]:
         )
         dots = scatter(result.problem.rows.astype(np.float64) + 1, influence.cooks_distance)
         yield Chart("Cook's distance by row", (dots,), name="Cook's distance")
+    yield from weights.over_folds(result)
     backdrop = Backdrop.of(result.problem)
     snapshot = Camera(backdrop).take(result.fitted)
     if backdrop.plane:
@@ -68,12 +71,31 @@ def residuals(result: Result) -> Chart:
     )
 
 
+def quantiles(result: Result) -> Chart:
+    """Sorted residuals against a normal distribution's, with the line through their quartiles, as R's qqline."""
+    which, values = f"{judged(result)} residuals", (result.validation or result.train).residuals
+    if result.inference:
+        which, values = "studentised residuals", result.inference.influence.studentised
+    values = np.sort(values[np.isfinite(values)])
+    if (count := len(values)) < 2:
+        return Chart(f"Q-Q: {which}", name="Q-Q")
+    # Of many rows, all those in the tails are drawn, and an even share of the others.
+    ranks = np.arange(count)
+    ranks = ranks[(np.minimum(ranks, count - 1 - ranks) < MOST_POINTS) | (ranks % (1 + count // MOST_POINTS) == 0)]
+    normal, gap = NormalDist().inv_cdf, 3 / 8 if count <= 10 else 1 / 2
+    expected = np.array([normal((rank + 1 - gap) / (count + 1 - 2 * gap)) for rank in ranks.tolist()])
+    low, high = np.quantile(values, [0.25, 0.75])
+    ends = expected[[0, -1]]
+    line = Series(ends, (low + high) / 2 + ends * (high - low) / (2 * normal(0.75)), "line", "muted", "if normal")
+    return Chart(f"Q-Q: {which} by normal quantile", (line, Series(expected, values[ranks])), name="Q-Q")
+
+
 def roc(result: Result) -> list[Chart]:
     scores = result.validation or result.train
     if scores.roc is None:
         return []
     false, true = scores.roc
-    kept = np.linspace(0, len(false) - 1, min(len(false), MOST_ROC_POINTS)).astype(int)
+    kept = np.linspace(0, len(false) - 1, min(len(false), MOST_POINTS)).astype(int)
     chance = np.array([0.0, 1.0])
     series = Series(chance, chance, "line", "muted"), Series(false[kept], true[kept], "line", "held")
     return [

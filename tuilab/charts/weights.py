@@ -3,6 +3,7 @@
 import numpy as np
 
 from tuilab.charts.chart import Axis, Chart, Ink, Series, extent
+from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.fits import LinearPredictor, Path
 from tuilab.engine.result import Result
 from tuilab.engine.text import brief, shortened
@@ -16,15 +17,21 @@ def paths(path: Path, labels: list[str]) -> Chart:
     """Standardised weights by alpha. The largest at the alpha used are named."""
     used = np.abs(np.log(path.alphas) - np.log(path.alpha or path.alphas[-1])).argmin()
     sizes = np.abs(path.standardised)
-    order = np.lexsort((-sizes.max(axis=0), -sizes[used]))[:MOST_PATHS]
-    lines = [Series(path.alphas, path.standardised[:, j], "line", "muted") for j in order[len(NAMED_INKS) :]]
-    lines += [
-        Series(path.alphas, path.standardised[:, j], "line", ink, shortened(labels[j], 12))
-        for j, ink in zip(order, NAMED_INKS, strict=False)
-    ]
+    lines = named_lines(path.alphas, path.standardised, labels, np.lexsort((-sizes.max(axis=0), -sizes[used])))
     return Chart(
         "standardised weights by alpha", (_at_alpha(path, lines), *lines), Axis("log"), note=_note(path), name="paths"
     )
+
+
+def named_lines(x: Floats, columns: Floats, labels: list[str], order: Indices) -> list[Series]:
+    """A line for each of the first columns in the `order`, of which the very first have a colour and a name."""
+    # Each line costs a call to plotext, so the faint ones are drawn as one, with gaps between them.
+    faint = np.vstack([columns, np.full(len(labels), np.nan)])[:, order[len(NAMED_INKS) : MOST_PATHS]]
+    lines = [Series(np.tile(np.append(x, np.nan), faint.shape[1]), faint.T.ravel(), "line", "muted")]
+    named = zip(order, NAMED_INKS, strict=False)
+    return lines + [
+        Series(x, columns[:, j], "line", ink, shortened(labels[j], 12), str(k + 1)) for k, (j, ink) in enumerate(named)
+    ]
 
 
 def tuning(path: Path, loss_name: str) -> list[Chart]:
@@ -54,6 +61,17 @@ def _at_alpha(path: Path, lines: list[Series]) -> Series:
 
 def _note(path: Path) -> str:
     return f"alpha {brief(path.alpha, 3)}"
+
+
+def importance(rises: dict[str, float], rise: str) -> list[Chart]:
+    """A stem for each of the inputs that matter most."""
+    names = list(rises)[:MOST_RANGES][::-1]
+    sizes, places = np.array([rises[name] for name in names]), np.arange(float(len(names)))
+    stems = np.column_stack([0 * sizes, sizes, np.nan * sizes]).ravel()
+    series = Series(stems, np.repeat(places, 3), "line", "train"), Series(sizes, places, "points", "fit")
+    note = f"largest {len(names)} of {len(rises):,}" if len(names) < len(rises) else ""
+    chart = Chart(f"{rise} when shuffled", series, y=Axis(levels=tuple(names)), note=note, name="importance")
+    return [chart] * bool(names)
 
 
 def over_folds(result: Result) -> list[Chart]:

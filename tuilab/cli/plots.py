@@ -1,6 +1,7 @@
 """The report followed by its charts, for `--plot`."""
 
 import shutil
+import sys
 from collections.abc import Iterable
 
 from tuilab.charts import results
@@ -19,16 +20,16 @@ def print_with_plots(events: Iterable[Event], details: bool) -> None:
         for item in record(events):
             if isinstance(item, Result):
                 print(item.report(details))
-                print_charts([*reel.loss_chart(), *reel.fit_chart(), *results.overview(item)])
+                print_charts([reel.loss_chart(), reel.fit_chart(), *results.overview(item)])
                 print_charts(results.closer_look(item) if details else ())
             else:
                 reel.add(item)
     except Diverged:
-        print_charts(reel.loss_chart())
+        print_charts([reel.loss_chart()])
         raise
 
 
-def print_charts(charts: Iterable[Chart]) -> None:
+def print_charts(charts: Iterable[Chart | None]) -> None:
     width = min(WIDEST, shutil.get_terminal_size().columns - 1)
-    for chart in charts:
-        print("\n" + as_text(chart, width, HEIGHT))
+    for chart in filter(None, charts):
+        print("\n" + as_text(chart, width, HEIGHT, unicode=sys.stdout.encoding.lower().startswith("utf")))

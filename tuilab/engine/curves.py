@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuilab.engine.arrays import Floats
+from tuilab.engine.degrees import degree_of, with_degree
 from tuilab.engine.errors import TuilabError, nearest
 from tuilab.engine.events import Finished, FoldDone, Started
 from tuilab.engine.experiment import Experiment
-from tuilab.engine.formula.expressions import Call, Expression
 from tuilab.engine.formula.terms import Formula
 from tuilab.engine.frames import as_table
 from tuilab.engine.ladders import COARSE, ladder
@@ -23,7 +23,14 @@ from tuilab.engine.settings import Setting, Value, declared
 from tuilab.engine.table import Table
 from tuilab.engine.validation import Folds, KFold, Validation
 
-DEGREE = Setting(2, "The degree of every poly() in the formula.", int, at_least=1, name="degree")
+DEGREE = Setting(
+    1,
+    "The degree of every poly(), or else of the powers or numeric columns.",
+    int,
+    at_least=1,
+    at_most=30,
+    name="degree",
+)
 ROWS = Setting(
     1.0, "The learning curve: how many of its training rows each fold uses.", float, above=0, at_most=1, name="learning"
 )
@@ -69,10 +76,10 @@ def learning_curve(
     return validation_curve(data, formula, model, validation, over=ROWS.name, values=shares, **settings)
 
 
-def variables(experiment: Experiment, formula: Formula) -> dict[str, Setting]:
+def variables(experiment: Experiment, formula: Formula, table: Table) -> dict[str, Setting]:
     """What a curve of this experiment can run over, by name."""
     found = {ROWS.name: ROWS}
-    if _with_degree(formula, 0) != formula:
+    if degree_of(formula, table):
         found[DEGREE.name] = DEGREE
     for owner in (experiment.model, experiment):
         for name, setting in declared(type(owner)).items():
@@ -88,9 +95,9 @@ def trace(experiment: Experiment, table: Table, over: str, values: Sequence[Valu
     started = next(stream(experiment, table))
     assert isinstance(started, Started) and started.folds
     formula = read_formula(experiment, table)
-    known, over = variables(experiment, formula), over.replace("-", "_")
+    known, over = variables(experiment, formula, table), over.replace("-", "_")
     if over not in known:
-        reason = "The formula has no poly()." if over == DEGREE.name else nearest(over, known)
+        reason = "No term is a column of numbers." if over == DEGREE.name else nearest(over, known)
         raise TuilabError(f"This experiment has no {over.replace('_', ' ')} to draw a curve over. {reason}")
     for value in [known[over].parse(value) for value in np.ravel(np.array(values, object))] or _usual_values(
         known[over]
@@ -99,7 +106,7 @@ def trace(experiment: Experiment, table: Table, over: str, values: Sequence[Valu
             if over == ROWS.name:
                 yield _on_fewer_rows(started.problem, started.folds, float(value))
             elif over == DEGREE.name:
-                yield _point(value, replace(experiment, formula=str(_with_degree(formula, int(value)))), table)
+                yield _point(value, replace(experiment, formula=str(with_degree(formula, table, int(value)))), table)
             else:
                 yield _point(value, _with_setting(experiment, over, value), table)
         except TuilabError as error:
@@ -126,16 +133,6 @@ def _with_setting(experiment: Experiment, name: str, value: Value) -> Experiment
     if name in declared(type(experiment.model)):
         return replace(experiment, model=replace(experiment.model, **change))
     return replace(experiment, **change)
-
-
-def _with_degree(formula: Formula, degree: int) -> Formula:
-    def changed(factor: Expression) -> Expression:
-        match factor:
-            case Call("poly", (x, _)):
-                return Call("poly", (x, float(degree)))
-        return factor
-
-    return replace(formula, terms=tuple(tuple(map(changed, term)) for term in formula.terms))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
 def listed(names: Sequence[str], most: int = 6, last: str = "and") -> str:
     """Names as a phrase: `a, b and c`, or `a, b and 7 more`."""
-    if len(names) > most:
+    if len(names) > most + 1:
         return f"{', '.join(names[:most])} {last} {len(names) - most:,} more"
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 

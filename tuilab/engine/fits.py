@@ -106,11 +106,22 @@ class State(NamedTuple):
     alpha: float | None = None
 
 
+class Limits(NamedTuple):
+    """The stopping rules in force, and the best step so far."""
+
+    steps: int
+    loss: float
+    tolerance: float
+    patience: float
+    best_step: int
+
+
 class Progress(NamedTuple):
     """A state, and how to read its weights as a predictor, which is done only if someone looks."""
 
     state: State
     read: Callable[[Any], Predictor]
+    limits: Limits | None = None
 
 
 def itself(predictor: Predictor) -> Predictor:

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tuilab.engine.design import INTERCEPT
 from tuilab.engine.errors import counted, listed
 from tuilab.engine.explanations import Branching, Radial, Ranking
 from tuilab.engine.fits import LinearPredictor
-from tuilab.engine.formula.expressions import quoted
+from tuilab.engine.formula.expressions import quoted, written
+from tuilab.engine.importance import is_held_out
 from tuilab.engine.inference import Inference
-from tuilab.engine.metrics import METRICS
-from tuilab.engine.text import brief, number
+from tuilab.engine.metrics import METRICS, WorstRow
+from tuilab.engine.text import brief, literal, number
 
 if TYPE_CHECKING:
     from tuilab.engine.result import Result
@@ -41,11 +43,12 @@ def heading(result: "Result") -> list[str]:
     """The model, its rows, the validation and how the fit ended, each in a few words."""
     problem, fit = result.problem, result.fit
     rows = counted(result.rows_used, "row")
+    steps = counted(fit.steps, result.experiment.model.step_name.removesuffix("s"))
     return [
         result.experiment.model.describe(problem.family),
         rows if result.rows_used == problem.rows_given else f"{result.rows_used:,} of {problem.rows_given:,} rows",
         result.validation.description if result.validation else "not validated",
-        result.review.ending.word + (f" at step {fit.steps:,}" if fit.steps else ""),
+        result.review.ending.word + (f" after {steps}" if fit.steps else ""),
     ]
 
 
@@ -74,7 +77,7 @@ def _score(name: str, value: float | None) -> str:
 
 
 def worst_in_brief(result: "Result") -> list[str]:
-    rows = [f"{worst.row + 1:,} ({worst.share:.0%})" for worst in result.worst_rows[:3]]
+    rows = [f"{each.row + 1:,} ({each.share:.0%})" for each in result.worst_rows[:3]]
     return [f"Rows with most of the {judged(result)} squared error: {', '.join(rows)}."] if rows else []
 
 
@@ -104,6 +107,36 @@ def coefficients(result: "Result") -> Rows:
     return _as_rows(columns)
 
 
+def equation(result: "Result") -> list[str]:
+    """A linear model in the columns' own units, as its left side and then each term that has a weight."""
+    if not isinstance(result.fit.predictor, LinearPredictor):
+        return []
+    target, link = result.design.target, _link(result)
+    left = f"P({target.name} = {target.classes[-1]})" if target.classes else target.label
+    names = {term: f" [{term}]" if "=" in term else f" {term}" for term in result.estimates} | {INTERCEPT: ""}
+    terms = [f"{'-' if w < 0 else '+'} {brief(abs(w), 5)}{names[term]}" for term, w in result.estimates.items() if w]
+    terms += [f"+ {written(offset)}" for offset in result.problem.blueprint.formula.offsets]
+    first, *rest = terms or ["0"]
+    first = first.removeprefix("+ ").replace("- ", "-", first.startswith("-"))
+    return [f"{left if link == 'identity' else f'{link}({left})'} =", first, *rest]
+
+
+def in_lines(pieces: list[str], width: int) -> list[str]:
+    """An equation, broken only between its terms."""
+    lines = [literal(piece) for piece in pieces[:1]]
+    for piece in map(literal, pieces[1:]):
+        fits = len(lines[-1]) + len(piece) < width
+        lines[-1:] = [f"{lines[-1]} {piece}"] if fits else [lines[-1], f"    {piece}"]
+    return lines
+
+
+def shuffled(result: "Result", rises: dict[str, float]) -> tuple[str, Rows]:
+    """Permutation importances, under their title."""
+    score = "log loss" if result.train.binary else "RMSE"
+    rows = [["input", f"rise in {score}"], *([name, number(rise, 3)] for name, rise in rises.items())]
+    return f"Permutation importance, on {'held-out' if is_held_out(result) else 'training'} rows", rows * bool(rises)
+
+
 def importances(result: "Result") -> Rows:
     if not isinstance(result.fit.predictor, Ranking):
         return []
@@ -128,7 +161,6 @@ def rules(result: "Result", most: int) -> list[str]:
 
 def details(result: "Result") -> list[tuple[str, Rows]]:
     """Titled tables for a closer look."""
-    worst = [[f"{w.row + 1:,}", number(w.actual), number(w.predicted), f"{w.share:.1%}"] for w in result.worst_rows]
     tables = [("Confusion matrix", confusion(result))]
     if inference := result.inference:
         figures = [
@@ -141,9 +173,14 @@ def details(result: "Result") -> list[tuple[str, Rows]]:
             ("95% intervals, robust errors and collinearity", _uncertainty(result, inference)),
             ("Most influential rows", _influential(result, inference)),
         ]
-    if worst:
-        tables.append((f"Worst rows, by {judged(result)} error", [["row", "actual", "predicted", "share"], *worst]))
+    if result.worst_rows:
+        tables.append((f"Worst rows, by {judged(result)} error", worst(result.worst_rows)))
     return [(title, rows) for title, rows in tables if rows]
+
+
+def worst(rows: list[WorstRow]) -> Rows:
+    cells = [[f"{w.row + 1:,}", number(w.actual), number(w.predicted), f"{w.share:.1%}"] for w in rows]
+    return [["row", "actual", "predicted", "share"], *cells]
 
 
 def _uncertainty(result: "Result", inference: Inference) -> Rows:

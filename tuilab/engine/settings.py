@@ -42,6 +42,11 @@ class Setting:
         return self.name.replace("_", " ")
 
     @property
+    def title(self) -> str:
+        """The label at the start of a sentence."""
+        return self.label.upper() if self.name == "cv" else self.label.capitalize()
+
+    @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
@@ -75,13 +80,23 @@ class Setting:
             return SWITCH_WORDS[word] if word else bool(given)
         if self.type is str and isinstance(given, str):
             return given
+        if self.type is str and (text := _as_list(given)) is not None:
+            return text
         if self.type in (int, float) and self._allows(value := _as_float(given)):
             return int(value) if self.type is int else value
-        raise TuilabError(f"{self.label.capitalize()} must be {self.accepts}, not {given!r}.")
+        raise TuilabError(f"{self.title} must be {self.accepts}, not {given!r}.")
 
     def _allows(self, value: float) -> bool:
         in_range = self.above < value < self.below and self.at_least <= value <= self.at_most
         return in_range and (self.type is float or value.is_integer())
+
+
+def _as_list(given: object) -> str | None:
+    """A number, or a list of numbers and words, as it would be typed: 3, 17, "a, b"."""
+    items = given if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(item, str | Real) and not isinstance(item, bool) for item in items):
+        return None
+    return ",".join('"' + text.replace('"', '""') + '"' if {*text} & {*',"'} else text for text in map(str, items))
 
 
 def _as_float(given: object) -> float:
@@ -118,7 +133,7 @@ class Settings:
         for name in self.changed():
             when = known[name].when
             if when and not when.holds(vars(self)):
-                raise TuilabError(f"{known[name].label.capitalize()} has an effect only {when.words}.")
+                raise TuilabError(f"{known[name].title} has an effect only {when.words}.")
 
     def changed(self) -> dict[str, Value]:
         """The settings that differ from their defaults."""

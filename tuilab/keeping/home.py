@@ -2,11 +2,16 @@
 
 import os
 import secrets
+import threading
 from pathlib import Path
+from typing import NoReturn
 
 from tuilab.engine import TuilabError
 
 HOME_VARIABLE = "TUILAB_HOME"
+LONGEST_WAIT_SECONDS = 1.5
+
+_writing = threading.Lock()
 
 
 def home() -> Path:
@@ -30,13 +35,20 @@ def write_atomically(path: Path, text: str, *, private: bool, overwrite: bool) -
         if path.exists() and not path.is_file():
             raise TuilabError(f"{path} is not an ordinary file. Choose another name.")
         mode = 0o600 if private else path.stat().st_mode & 0o777 if path.exists() else 0o666
-        try:
-            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-                file.write(text.encode("utf-8", "backslashreplace"))
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with _writing:
+            try:
+                with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+                    file.write(text.encode("utf-8", "backslashreplace"))
+                    file.flush()
+                    os.fsync(file.fileno())
+                os.replace(draft, path)
+            finally:
+                draft.unlink(missing_ok=True)
     except OSError as error:
         raise TuilabError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def exit_between_writes(status: int) -> NoReturn:
+    """End the process from any thread, at once unless a file is being written."""
+    _writing.acquire(timeout=LONGEST_WAIT_SECONDS)
+    os._exit(status)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tuilab.engine.fits import Ending, Fit, Predictor, Progress, State, Training
+from tuilab.engine.fits import Ending, Fit, Limits, Predictor, Progress, State, Training
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import Condition, Settings, setting
 
@@ -14,6 +14,8 @@ States = Generator[State, None, Ending]
 
 # A loss this many times the first will not come back.
 BLOWN_UP = 1e3
+# The step that blows up is passed on too, so that the jump can be seen, unless it is near overflow.
+LARGEST_SHOWN = 1e100
 USUAL_PATIENCE = 50
 
 
@@ -87,11 +89,13 @@ def drive(
     least, ceiling = math.inf, min(BLOWN_UP * abs(first.objective) if may_diverge else math.inf, sys.float_info.max)
     while True:
         if not state.objective <= ceiling:
+            if state.objective < LARGEST_SHOWN:
+                yield Progress(state, read)
             return Fit(read(first.weights), Ending("diverged", "the loss blew up"), state.step)
-        yield Progress(state, read)
         score = state.objective if watched is None else read(state.weights).loss(watched)
         if score < least:
             best, least = state, score
+        yield Progress(state, read, Limits(limit, goal, rules.tolerance, patience, best.step))
         if state.loss <= goal:
             ending = Ending("converged", "the loss reached its target", on_purpose=True)
         elif state.moved < rules.tolerance:
@@ -111,6 +115,8 @@ def drive(
         elif watched is not None and best is not state:
             detail = f"kept step {best.step:,}, the best on the rows set aside"
             return Fit(read(best.weights), Ending("stopped early", detail, on_purpose=True), state.step)
+        elif watched is not None and ending.reason == "converged":
+            ending = ending._replace(on_purpose=True)
         return Fit(read(state.weights), ending, state.step)
 
 
