@@ -130,9 +130,11 @@ class Experiment(RowChoice):
             return applying if complete else owner.changed()
 
         scheme, kind = self.validation, self.validation and type(self.validation)
-        telling: dict[str, Value] = {CV.name: word for word, meant in CV_WORDS.items() if meant is kind}
-        if scheme and kind is not KFold:
-            telling |= {name: getattr(scheme, name) for name in list(declared(type(scheme)))[:1]}
+        telling: dict[str, Value] = {}
+        if words := [word for word, meant in CV_WORDS.items() if meant is kind]:
+            telling = {"cv": words[0]}
+        elif scheme and kind is not KFold:
+            telling = {name: getattr(scheme, name) for name in list(declared(type(scheme)))[:1]}
         return {
             **({"data": self.data.name} if self.data else {}),
             "formula": self.formula,

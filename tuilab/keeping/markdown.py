@@ -23,9 +23,11 @@ def markdown_report(result: Result, reel: Reel | None = None) -> str:
     table, model = result.problem.table, result.experiment.model
     *what, ending = sections.heading(result)
     charts = [reel and reel.loss_chart(), *results.overview(result), *islice(results.closer_look(result), MOST_CLOSER)]
+    equation = sections.in_lines(sections.equation(result), WIDTH)
     parts = {
         "Scores": _table(sections.scores(result)),
         "Coefficients": _table(sections.coefficients(result)) if result.coefficients else "",
+        "Equation": _fenced("\n".join(equation), "text") if 0 < len(equation) <= HEIGHT else "",
         "Importances": _table([row[:2] for row in sections.importances(result)]),
         "Rules": _bullets(sections.rules(result, MOST_RULES)),
         "Notes": _bullets([*sections.footnotes(result), *result.notices]),

@@ -22,13 +22,18 @@ class Damaged(ValueError):
 
 
 def plain_array(values: NDArray[Any]) -> list[float] | dict[str, str]:
-    """Row by row, without its shape, which the reader knows. JSON's own numbers cannot be infinite or NaN."""
-    if values.size <= MOST_LISTED and np.isfinite(values).all():
+    """Without its shape, which the reader knows. JSON's own numbers cannot be infinite or NaN.
+
+    A matrix that is held by columns is written so, because the order in which its sums are taken sets their last bit.
+    """
+    by_columns = values.ndim == 2 and min(values.shape) > 1 and values.strides[0] < values.strides[1]
+    if values.size <= MOST_LISTED and np.isfinite(values).all() and not by_columns:
         return values.ravel().tolist()
     kind = "float64"
     if values.dtype.kind == "i":
         kind = next(name for name in WHOLE_TYPES if np.abs(values).max() <= np.iinfo(name).max)
-    return {"type": kind, "base64": base64.b64encode(values.astype(TYPES[kind]).tobytes()).decode()}
+    packed = base64.b64encode((values.T if by_columns else values).astype(TYPES[kind]).tobytes())
+    return {"type": kind, "by": "columns" if by_columns else "rows", "base64": packed.decode()}
 
 
 class Part:
@@ -89,6 +94,7 @@ class Part:
         return values.astype(np.intp)
 
     def _array(self, packings: dict[str, str], kinds: Sequence[type], shape: tuple[int, ...]) -> NDArray[Any]:
+        by_columns = isinstance(self.value, dict) and self["by"].word(("rows", "columns")) == "columns"
         if isinstance(self.value, dict):
             packing, packed = packings[self["type"].word(packings)], self["base64"].text()
             try:
@@ -99,7 +105,7 @@ class Part:
             self.check(all(type(item) in kinds for item in self._typed(list, "a list")), "has a wrong kind of item")
             values = np.array(self.value, kinds[-1])
         try:
-            return values.reshape(shape)
+            return values.reshape(shape, order="F" if by_columns else "C")
         except ValueError:
             raise Damaged(f"{self.place} has the wrong length") from None
 

@@ -90,6 +90,7 @@ def _read_factor(part: Part) -> Encoding:
     part["labels"].check(len(labels) == 1 or (labels and kind == "powers"), "has the wrong length")
     if kind == "powers":
         return Powers(expression, labels, part["centre"].number(), part["spread"].number())
+    part["labels"].check(not isinstance(expression, str) or labels == (expression,), "is not the column's name")
     return Values(expression, labels)
 
 
