@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tuilab.engine.models.mean import Mean
     from tuilab.engine.models.mlp import MLP
     from tuilab.engine.models.model_tree import ModelTree
+    from tuilab.engine.models.own_solver import OwnSolver
     from tuilab.engine.models.penalised import ElasticNet, Lasso, Ridge
     from tuilab.engine.models.rbf import RBF
     from tuilab.engine.models.tree import Tree
@@ -33,7 +34,12 @@ else:
         for model, (_, title) in MODELS.items():
             if title == name:
                 return model_type(model)
-        modules = {"correlate": "correlation", "learning_curve": "curves", "validation_curve": "curves"}
+        modules = {
+            "correlate": "correlation",
+            "learning_curve": "curves",
+            "validation_curve": "curves",
+            "OwnSolver": "models.own_solver",
+        }
         if name not in modules:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(f"{__name__}.{modules[name]}"), name)
@@ -61,6 +67,7 @@ __all__ = [
     "Linear",
     "Mean",
     "ModelTree",
+    "OwnSolver",
     "RepeatedKFold",
     "Result",
     "Ridge",
