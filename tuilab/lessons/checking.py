@@ -69,7 +69,7 @@ def _charts(step: Step, experiment: Experiment, table: Table) -> list[str]:
         case "results", "charts":
             return [*RESULT_CHARTS, *(f"by {name}" for name in formula.inputs)]
         case "results", "curves":
-            return list(variables(experiment, formula))
+            return list(variables(experiment, formula, table))
     return []
 
 
