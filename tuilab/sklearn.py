@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_regressor
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
@@ -16,6 +16,7 @@ from tuilab.engine.formula.expressions import quoted
 from tuilab.engine.frames import as_table
 from tuilab.engine.models.base import Model
 from tuilab.engine.models.linear import Linear
+from tuilab.engine.models.mean import Mean
 from tuilab.engine.settings import declared
 
 PREFIX = "model__"
@@ -65,11 +66,12 @@ class _Adapter(BaseEstimator):
             raise TuilabError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         y = column_or_1d(y, warn=True)
         check_consistent_length(table.columns[0].values, y)
+        y = y.astype(np.float64) if is_regressor(self) else y
+        if y.dtype.kind == "f" and not np.isfinite(y).all():
+            raise TuilabError("The target y has NaN or infinity. Leave those rows out.")
         return y
 
     def _fit(self, table: Table, y: Floats) -> Self:
-        if not np.isfinite(y).all():
-            raise TuilabError("The target y has NaN or infinity. Leave those rows out.")
         name = "y"
         while name in map(str.casefold, table.names):
             name += "_"
@@ -85,9 +87,14 @@ class _Adapter(BaseEstimator):
 class Regressor(RegressorMixin, _Adapter):
     """A tuilab model, by default `Linear()`, that predicts a number."""
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = isinstance(self.model, Mean)
+        return tags
+
     def fit(self, X: Any, y: Any) -> Self:
         table = self._table(X, fitting=True)
-        return self._fit(table, self._target(table, y).astype(np.float64))
+        return self._fit(table, self._target(table, y))
 
     def predict(self, X: Any) -> Floats:
         return self._predicted(X)
@@ -99,6 +106,7 @@ class Classifier(ClassifierMixin, _Adapter):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
+        tags.classifier_tags.poor_score = isinstance(self.model, Mean)
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:

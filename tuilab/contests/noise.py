@@ -34,7 +34,7 @@ def corrected_p(
     of J share (d - mean(d)). With equal shares both are the plain ones. `scale` is the baseline's loss.
     """
     weights, count = np.array(shares), len(shares)
-    gaps = np.subtract(losses, best)
+    gaps = np.subtract(losses, best, dtype=float)
     size = np.abs(gaps).max()
     if size <= ROUNDING * max(weights @ best, ROUNDING * scale):
         return 1.0

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from numbers import Number
 from typing import Any
 
@@ -17,6 +17,8 @@ def as_table(data: Any) -> Table:
     """`data` as a Table. Arrays of float64 are shared, not copied."""
     if isinstance(data, Table):
         return data
+    if type(data).__name__ == "LazyFrame":
+        raise TuilabError("The data is a lazy frame, which has no rows yet. Give its collect().")
     names = data.keys() if hasattr(data, "keys") else getattr(data, "columns", None)
     if names is None:
         raise TuilabError(
@@ -40,11 +42,16 @@ def _column(name: str, given: Any) -> Column:
         return _numeric(name, given)
     if isinstance(given, np.ndarray) and hasattr(given, "mask"):
         given = given.tolist()
+    dtype = getattr(given, "dtype", None)
+    # The categories of polars' Categorical are shared among columns, in the order that the process met them.
+    declared = None if type(dtype).__name__ == "Categorical" else getattr(dtype, "categories", None)
+    # NumPy has no 128-bit integers, and would round whole-number categories to make room for a gap.
+    if type(dtype).__name__.endswith("Int128") or (declared is not None and np.asarray(declared).dtype.kind in "iu"):
+        given = given.to_list()
     # A list that mixes words with NaN would otherwise turn the NaN into a word.
     values = np.array(given, dtype=object) if isinstance(given, list | tuple) else np.asarray(given)
     if values.ndim != 1:
         raise TuilabError(f"The column {name} must be one-dimensional, but its shape is {values.shape}.")
-    declared = getattr(getattr(given, "dtype", None), "categories", None)
     if declared is None and values.dtype.kind in "fiub":
         return _numeric(name, values)
     if values.dtype.kind in "Mm":
@@ -62,7 +69,10 @@ def _column(name: str, given: Any) -> Column:
 
 
 def _from_objects(name: str, cells: list[Any], present: list[Any]) -> Column | None:
-    """A column of Python's numbers or dates, if that is all it holds."""
+    """A column of Python's numbers, dates or durations, if that is all it holds."""
+    if present and all(isinstance(cell, timedelta) for cell in present):
+        lengths = {cell: cell.total_seconds() for cell in present}
+        return _numeric(name, np.array([lengths.get(cell, math.nan) for cell in cells]))
     dated = bool(present) and all(isinstance(cell, date) for cell in present)
     if not dated and not all(isinstance(cell, Number | np.bool_) and not isinstance(cell, complex) for cell in present):
         return None
