@@ -10,6 +10,7 @@ import numpy as np
 HOPELESS = 2.5
 # Work that takes this many seconds a round is steady enough to be run twice and not three times.
 LONG_ROUND = 4
+SHORTEST_TURN = 0.05
 
 
 class Measured(NamedTuple):
@@ -56,6 +57,14 @@ def measured(work: Callable[[], object]) -> Measured:
     return answer if isinstance(answer, Measured) else Measured(answer, 1e3 * (time.process_time() - start))
 
 
+def turn(work: Callable[[], object]) -> float:
+    """Brief work is repeated, so that neither side is timed only in the caches that the other has left cold."""
+    deadline, least = time.perf_counter() + SHORTEST_TURN, measured(work).cost
+    while time.perf_counter() < deadline:
+        least = min(least, measured(work).cost)
+    return least
+
+
 def hold(contest: Contest, seconds: float) -> Outcome:
     """The least cost of each side, over a few rounds or as many as fit in `seconds`."""
     start = time.perf_counter()
@@ -67,10 +76,10 @@ def hold(contest: Contest, seconds: float) -> Outcome:
     slow = time.perf_counter() - start > LONG_ROUND
     rounds, deadline = 1, time.perf_counter() + seconds
     while rounds < (2 if slow else 3) or time.perf_counter() < deadline:
-        ours = min(ours, measured(contest.ours).cost)
+        ours = min(ours, turn(contest.ours))
         for name, peer in contest.peers.items():
             if (rounds == 1 and not slow) or costs[name] < HOPELESS * min(costs.values()):
-                costs[name] = min(costs[name], measured(peer).cost)
+                costs[name] = min(costs[name], turn(peer))
         rounds += 1
     peer = min(costs, key=costs.get)
     return Outcome(peer, costs[peer], ours, disagreeing)

@@ -106,7 +106,7 @@ def test_widrow_hoff(case, line):
     passes = {"learning_rate": case["eta"], "max_steps": case["passes"], "shuffle": False}
     model = RBF(solver="widrow-hoff", standardise=False, **passes)
     _, *steps = model.descend_on(units_of(case), line.sample, line.task, alpha=0)
-    assert_matches([state.loss for state, _ in steps], case, "train_mse_after_each_pass")
+    assert_matches([step.state.loss for step in steps], case, "train_mse_after_each_pass")
     output = steps[-1].read(steps[-1].state.weights)
     assert_matches(output.intercept, case, "intercept")
     assert_matches(output.weights, case, "weights")

@@ -108,6 +108,22 @@ def test_penalties_and_their_tuning_validate_as_the_plain_loop_does(model, formu
     np.testing.assert_allclose(result.validation.predicted, expected, rtol=1e-7)
 
 
+@pytest.mark.parametrize(
+    "model", [Ridge(alpha=0.3), Ridge(alpha=1e-3, standardise=False), Lasso(alpha=0.05), ElasticNet(alpha=0.02)]
+)
+@pytest.mark.parametrize(
+    "formula", ["y ~ a + b + g", "y ~ 0 + a + b + offset(w)", "y ~ a + twin + b + spike", "y ~ a * rare + factor(day)"]
+)
+@pytest.mark.parametrize("weights", ["", "w"])
+def test_leaving_rows_out_of_a_penalised_fit_equals_the_plain_loop(model, formula, weights):
+    table = random_table(len(formula), rows=30)
+    result = fit(table, formula, model, LeaveOneOut(), weights=weights)
+    expected = plain_loop(table, formula, model, result, weights=weights)
+    np.testing.assert_allclose(result.validation.predicted, expected, rtol=1e-8)
+    refitted = fit(rows_of(table, np.arange(30) != 7), formula, model, weights=weights)
+    assert result.crossed.fits[7][0].estimates == pytest.approx(refitted.estimates, rel=1e-7, abs=1e-10)
+
+
 def many_rows(family):
     table = random_table(12, rows=6000)
     rng, mean = np.random.default_rng(0), np.exp((table["y"] - 10.5) / 2)

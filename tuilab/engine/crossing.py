@@ -83,9 +83,11 @@ def _one_round(
     pending = np.ones(folds.count, bool)
     ready: dict[int | None, Fit] = {}
     if partition and (experiment.select == "off" or design.kept is not None):
-        if folds.count == len(sample) and (shortcut := experiment.model.leave_one_out(sample, task)) is not None:
-            scores.predicted[:] = design.target.restored(shortcut)[folds.order]
+        if folds.count == len(sample) and (left_out := experiment.model.leave_one_out(sample, task)):
+            scores.predicted[:] = design.target.restored(left_out.predicted)[folds.order]
             pending = relearn | np.isnan(scores.predicted)
+            places = (first + folds.labels[list(left_out.fits)]).tolist()
+            fits |= {k: (Fitted(design, f.predictor), f) for k, f in zip(places, left_out.fits.values(), strict=True)}
         ready = experiment.model.fit_together(partition, task)
     for fold in np.flatnonzero(pending).tolist():
         fit = None

@@ -37,8 +37,8 @@ class Penalty(NamedTuple):
 
 def standard_scales(summary: Summary, intercept: bool) -> Floats:
     """Each term's population standard deviation. A constant has none, and takes its size if it is the intercept."""
-    deviations = summary.deviations[:-1]
+    deviations = summary.deviations[..., :-1]
     if deviations.all():
         return deviations
-    sizes = np.abs(summary.means[:-1]) * (not intercept)
+    sizes = np.abs(summary.means[..., :-1]) * (not intercept)
     return np.where(deviations > 0, deviations, np.where(sizes > 0, sizes, 1.0))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,10 +24,11 @@ class Summary(NamedTuple):
     """The weighted means of [X y], and a triangular R with R'R their weighted centred cross-products.
 
     `factor` is (m, p + 1) with m <= p + 1, and a constant column is all zeros in it. `inverse` is R^-1 if
-    no column is near a combination of the others, and None otherwise.
+    no column is near a combination of the others, and None otherwise. The penalised solver also takes a stack of
+    summaries, with one more axis at the front of each field, and needs no factor to be triangular.
     """
 
-    weight: float
+    weight: Any
     means: Floats
     factor: Floats
     inverse: Floats | None = None
@@ -35,11 +36,11 @@ class Summary(NamedTuple):
     @property
     def deviations(self) -> Floats:
         """Population standard deviations."""
-        return np.sqrt(np.einsum("ij,ij->j", self.factor, self.factor) / self.weight)
+        return np.sqrt(np.einsum("...ij,...ij->j...", self.factor, self.factor) / self.weight).T
 
     def uncentred(self) -> Floats:
         """A matrix A with A'A the weighted cross-products of [X y] about zero."""
-        return np.vstack([self.weight**0.5 * self.means, self.factor])
+        return np.concatenate([(self.weight**0.5 * self.means.T).T[..., None, :], self.factor], axis=-2)
 
     def mean_square(self, intercept: Floats | float, weights: Floats) -> Floats:
         """The weighted mean of (y - intercept - X w)^2, for one w or for each row of several."""

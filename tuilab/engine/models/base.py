@@ -37,10 +37,11 @@ class Task(NamedTuple):
         classes = sample.y if self.design.target.classes else None
         return inner_folds(len(sample), classes, self.seed, self.keys, self.forward)
 
-    def scales(self, sample: Sample, standardise: bool) -> Floats:
+    def scales(self, rows: Sample | Summary, standardise: bool) -> Floats:
         """What each term is divided by."""
         if standardise:
-            return standard_scales(self.scaling or sample.summary, self.design.intercept)
+            summary = self.scaling or (rows.summary if isinstance(rows, Sample) else rows)
+            return standard_scales(summary, self.design.intercept)
         return np.ones(len(self.design.labels))
 
 
@@ -54,6 +55,13 @@ class Review(NamedTuple):
     notices: tuple[str, ...] = ()
     withheld: str = ""
     trusted: bool = True
+
+
+class LeftOut(NamedTuple):
+    """Each row's prediction from the others, or NaN if it must be refitted, and by row any fits that were made."""
+
+    predicted: Floats
+    fits: dict[int, Fit]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,8 +103,8 @@ class Model(Settings):
         """Whether any terms with the same span give the same predictions."""
         return False
 
-    def leave_one_out(self, sample: Sample, task: Task) -> Floats | None:
-        """Each row's prediction from the others without refitting, where that is exact, and else NaN."""
+    def leave_one_out(self, sample: Sample, task: Task) -> LeftOut | None:
+        """What the plain loop would find, if there is a quicker way to it."""
         return None
 
     def fit_together(self, partition: Partition, task: Task) -> dict[int | None, Fit]:

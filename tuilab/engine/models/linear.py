@@ -5,26 +5,23 @@ from typing import ClassVar
 
 import numpy as np
 
-from tuilab.engine.arrays import Floats
 from tuilab.engine.families import DISTRIBUTIONS, LINKS, Family
 from tuilab.engine.fits import Ending, Fit, LinearPredictor, Training, drained
-from tuilab.engine.models.base import Model, Review, Task
+from tuilab.engine.models.base import LeftOut, Model, Review, Task
 from tuilab.engine.models.descending import descended
 from tuilab.engine.models.linear_review import review_linear
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Partition, Sample
 from tuilab.engine.settings import setting
-from tuilab.engine.solvers import irls, warm
+from tuilab.engine.solvers import irls, leaving_out, warm
 from tuilab.engine.solvers.descent import GRADIENT_SOLVERS, Descent
-from tuilab.engine.solvers.exact import least_squares, leverages
+from tuilab.engine.solvers.exact import least_squares
 from tuilab.engine.solvers.penalised import penalised_least_squares
 from tuilab.engine.solvers.stopping import DESCENDS
 from tuilab.engine.solvers.surfaces import LinearSurface
 from tuilab.engine.target import Target
 from tuilab.engine.text import brief
 
-# 1 - leverage is a divisor, and below this it has too few digits left; such a row is refitted.
-LEAST_SLACK = 1e-4
 SOLVED = Ending("converged", "solved exactly")
 
 
@@ -114,11 +111,7 @@ class Linear(Descent, Model):
             return {}
         return warm.fit_folds(partition, task.family, task.design.intercept)
 
-    def leave_one_out(self, sample: Sample, task: Task) -> Floats | None:
-        """y_i - residual_i / (1 - leverage_i)."""
+    def leave_one_out(self, sample: Sample, task: Task) -> LeftOut | None:
         if not self.plain_and_exact or not task.family.squared:
             return None
-        intercept = task.design.intercept
-        residuals = sample.y - least_squares(sample.summary, intercept, task.family).predict(sample.X, sample.offset)
-        slack = 1 - leverages(sample.summary, intercept, sample.X) * (1 if sample.weights is None else sample.weights)
-        return sample.y - residuals / np.where(slack > LEAST_SLACK, slack, np.nan)
+        return LeftOut(leaving_out.least_squares_predictions(sample, task.design.intercept), {})

@@ -3,19 +3,25 @@
 from collections.abc import Generator
 from dataclasses import dataclass
 
+import numpy as np
+
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, LinearPredictor, Path, Progress, Training, drained
-from tuilab.engine.models.base import Review, Task
-from tuilab.engine.models.linear import Linear
+from tuilab.engine.models.base import LeftOut, Review, Task
+from tuilab.engine.models.linear import SOLVED, Linear
 from tuilab.engine.models.penalised_review import review_penalised
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import Condition, setting
+from tuilab.engine.solvers import irls, leaving_out
+from tuilab.engine.summary import Summary
 from tuilab.engine.text import brief
 from tuilab.engine.tuning import Trace, trace
 
 # With more terms than this, a path that is only for show would cost more than the fit.
 MOST_TERMS_TO_SHOW = 200
+# About so many leave-one-out fits are kept, to show how the weights vary.
+MOST_FITS_KEPT = 2_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +67,21 @@ class Penalised(Linear):
         training = self._minimise(sample, task, penalty, LinearPredictor(float(near[0]), near[1:], task.family))
         fit = drained(training) if self.solver == "exact" else (yield from training)
         return fit._replace(chosen=(("alpha", alpha),), path=self._path(traced, alpha, sample, task))
+
+    def leave_one_out(self, sample: Sample, task: Task) -> LeftOut | None:
+        alpha = self.alpha
+        if isinstance(alpha, str) or not alpha or self.solver != "exact" or not task.family.squared:
+            return super().leave_one_out(sample, task)
+
+        def penalty_for(others: Summary) -> Penalty:
+            return Penalty(alpha, self.l1_share, task.scales(others, self.standardise))
+
+        whole = irls.solution(drained(self._solve(sample, task, penalty_for(sample.summary))))
+        found = leaving_out.penalised_fits(sample, task.design.intercept, penalty_for, whole)
+        predicted = found[:, 0] + np.vecdot(sample.X, found[:, 1:]) + (0 if sample.offset is None else sample.offset)
+        rows = np.flatnonzero(np.isfinite(predicted))[:: 1 + len(sample) // MOST_FITS_KEPT]
+        each = zip(rows.tolist(), found[rows, 0].tolist(), found[rows, 1:], strict=True)
+        return LeftOut(predicted, {row: Fit(LinearPredictor(b, w, task.family), SOLVED) for row, b, w in each})
 
     def path(self, fit: Fit, sample: Sample, task: Task) -> Path:
         alpha = self._alpha_of(fit)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tuilab.engine.arrays import Floats
+from tuilab.engine.arrays import Floats, Mask
 from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.solvers.active_set import Quadratics, minimise
@@ -20,34 +20,50 @@ def penalised_least_squares(
     summary: Summary, intercept: bool, penalty: Penalty, start: LinearPredictor
 ) -> tuple[LinearPredictor, bool]:
     """Minimise |y - b - X w|^2 / 2n + penalty, and tell whether the minimum was reached."""
-    rows = _scaled_rows(summary, intercept, penalty.scales)
+    firm = intercept and summary.inverse is not None
+    (coefficients,), (solved,) = penalised_coefficients(summary, intercept, penalty, start.weights, firm)
+    return LinearPredictor(float(coefficients[0]), coefficients[1:], start.family), bool(solved)
+
+
+def penalised_coefficients(
+    stack: Summary, intercept: bool, penalty: Penalty, start: Floats, well_conditioned: bool
+) -> tuple[Floats, Mask]:
+    """The same for a stack of summaries, or one, as (summaries, 1 + terms). Every search begins at `start`."""
+    rows = _scaled_rows(stack, intercept, penalty.scales)
     if penalty.l1:
-        problem = Quadratics(rows.T[None, :-1], rows.T[None, -1])
-        (v,), (solved,) = minimise(
-            problem, penalty.l1, penalty.l2, start.weights[None] * penalty.scales, MOST_REFINEMENTS
-        )
+        starts = np.broadcast_to(start * penalty.scales, (len(rows), len(start)))
+        v, solved = minimise(_as_quadratics(rows), penalty.l1, penalty.l2, starts, MOST_REFINEMENTS)
     else:
-        v, solved = ridge(rows, penalty.l2, well_conditioned=intercept and summary.inverse is not None), True
+        v, solved = ridge(rows, penalty.l2, well_conditioned), np.ones(len(rows), bool)
     weights = v / penalty.scales
-    constant = summary.means[-1] - summary.means[:-1] @ weights if intercept else 0.0
-    return LinearPredictor(float(constant), weights, start.family), bool(solved)
+    constants = stack.means[..., -1] - np.vecdot(stack.means[..., :-1], weights) if intercept else np.zeros(len(v))
+    return np.concatenate([constants[:, None], weights], axis=1), solved
 
 
 def ridge(rows: Floats, alpha: float, well_conditioned: bool) -> Floats:
-    """Minimise |y - Z v|^2 + alpha |v|^2, where `rows` is [Z y]: v = (Z'Z + alpha I)^-1 Z'y.
+    """Minimise |y - Z v|^2 + alpha |v|^2, where `rows` is a stack of [Z y]: v = (Z'Z + alpha I)^-1 Z'y.
 
     Where forming Z'Z would cost too many digits, it is solved as least squares with one more row for each term,
     which asks that sqrt(alpha) v_j = 0.
     """
-    terms = rows.shape[1] - 1
+    count, length, terms = rows[:, :, :-1].shape
     if well_conditioned:
-        products = rows.T @ rows
-        return np.asarray(np.linalg.solve(products[:-1, :-1] + alpha * np.eye(terms), products[:-1, -1]), float)
-    if 2 * len(rows) < terms:
-        return ridge_paths(Quadratics(rows.T[None, :-1], rows.T[None, -1]), np.array([alpha]))[0, 0]
-    factor = triangular(np.concatenate([rows, alpha**0.5 * np.eye(terms, terms + 1)]))[:terms]
+        return _solved((rows.mT @ rows)[:, :-1] + alpha * np.eye(terms, terms + 1))
+    if 2 * length < terms:
+        return ridge_paths(_as_quadratics(rows), np.array([alpha]))[:, 0]
+    asked = np.broadcast_to(alpha**0.5 * np.eye(terms, terms + 1), (count, terms, terms + 1))
+    v = _solved(triangular(np.concatenate([rows, asked], axis=1))[:, :terms])
     # A constant term takes no part, and rounding is not to give it a weight.
-    return np.where(rows[:, :-1].any(axis=0), np.linalg.solve(factor[:, :-1], factor[:, -1]), 0)
+    return np.where(rows[:, :, :-1].any(axis=1), v, 0)
+
+
+def _solved(equations: Floats) -> Floats:
+    """For a stack of [A b], each v with A v = b."""
+    return np.asarray(np.linalg.solve(equations[:, :, :-1], equations[:, :, -1:])[:, :, 0], float)
+
+
+def _as_quadratics(rows: Floats) -> Quadratics:
+    return Quadratics(rows.mT[:, :-1], rows.mT[:, -1])
 
 
 def ridge_paths(problems: Quadratics, alphas: Floats) -> Floats:
@@ -64,11 +80,11 @@ def least_squares_paths(
 
     The penalty has a row of scales for each summary.
     """
-    each = [_scaled_rows(summary, intercept, scale) for summary, scale in zip(summaries, penalty.scales, strict=True)]
+    each = [_scaled_rows(each, intercept, scale)[0] for each, scale in zip(summaries, penalty.scales, strict=True)]
     stack = np.zeros((len(each), each[0].shape[1], max(map(len, each))))
     for padded, rows in zip(stack, each, strict=True):
         padded[:, : len(rows)] = rows.T
-    problems = Quadratics(stack[:, :-1], stack[:, -1])
+    problems = _as_quadratics(stack.mT)
     means = np.array([summary.means for summary in summaries]) * intercept
     for v in _scaled_paths(problems, penalty, alphas, stage):
         weights = v / penalty.scales[:, None]
@@ -96,7 +112,7 @@ def _scaled_paths(problems: Quadratics, penalty: Penalty, alphas: Floats, stage:
 
 
 def _scaled_rows(summary: Summary, intercept: bool, scales: Floats) -> Floats:
-    """A few rows [Z y] whose sum of squares, for any weights v on the scaled terms, is the MSE of all the rows."""
-    rows = (summary.factor if intercept else summary.uncentred()) * summary.weight**-0.5
-    rows[:, :-1] /= scales
+    """For each summary, a few rows [Z y] whose sum of squares, for any weights v on the scaled terms, is the MSE."""
+    rows = (summary.factor if intercept else summary.uncentred()) * np.reshape(summary.weight, (-1, 1, 1)) ** -0.5
+    rows[..., :-1] /= scales[..., None, :]
     return rows
