@@ -233,7 +233,7 @@ def satisfying(condition, table):
     ("text", "settings"),
     [
         ("class ~ cylinders + weight + acceleration + model + origin", {}),
-        ("class ~ poly(weight, 1) + model", {"baseline_levels": "model=76"}),
+        ("class ~ poly(weight, 3) + model", {"baseline_levels": "model=76"}),
         ("class ~ cylinders + weight + model", {"select": "lasso", "select_alpha": 0.5}),
     ],
 )
@@ -249,6 +249,17 @@ def test_each_printed_rule_picks_out_its_own_rows(text, settings):
         assert float(rule.outcome.removeprefix("class = ")) == pytest.approx(
             table["class"].values[rows].mean(), abs=0.01
         )
+
+
+@pytest.mark.parametrize("text", ["y ~ poly(a, 2) * b", "y ~ poly(a, 2):b"])
+def test_a_rule_on_a_product_with_a_power_is_a_term_of_the_formula_language(text):
+    a, b = np.random.default_rng(0).normal([[3], [1]], 1, (2, 200))
+    table = {"a": a, "b": b, "y": ((a - 3 * ("*" in text)) ** 2 * b > 2) * 5.0}
+    rule = rules(fit(table, text, unpruned(max_depth=1)))[0]
+    name, sign, bound = rule.condition.split()
+    assert name in ("scale(a)^2:b", "a^2:b")
+    (values,) = fit(table, f"y ~ {name}").sample.columns
+    assert ((values > float(bound)) == (sign == ">")).sum() == rule.rows
 
 
 def test_branches_are_depth_first_and_those_nearest_the_root_are_kept():

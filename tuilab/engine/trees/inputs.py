@@ -1,4 +1,4 @@
-"""The inputs that a tree splits on: the design's columns, with each category's indicators made one again."""
+"""The inputs that a tree splits on: the design's columns, with each category's or polynomial's made one again."""
 
 from math import prod
 from typing import NamedTuple
@@ -7,14 +7,15 @@ import numpy as np
 
 from tuilab.engine.arrays import Floats
 from tuilab.engine.design import Design
-from tuilab.engine.encodings import Encoding, Indicators
+from tuilab.engine.encodings import Indicators, Powers
 from tuilab.engine.summary import Columns
 
 
 class Input(NamedTuple):
     """The columns of X from `start` up to `stop`, which come from the design's term number `term`.
 
-    A categorical input has the code k where its k-th column is 1, and the code 0 where none is.
+    A categorical input has the code k where its k-th column is 1, and the code 0 where none is. A polynomial has
+    the value of its first column, since cuts in that can part the rows as any cut in a power can.
     """
 
     term: int
@@ -38,25 +39,22 @@ def inputs_of(design: Design) -> Inputs:
         ends = np.searchsorted(design.kept, ends)
     inputs, start = [], 0
     for place, (term, stop) in enumerate(zip(design.terms, ends.tolist(), strict=True)):
-        if _is_category(term) and stop > start:
-            inputs.append(Input(place, start, stop, True))
+        lone = term[0] if len(term) == 1 and stop > start else None
+        if isinstance(lone, Indicators) or (isinstance(lone, Powers) and design.labels[start] == lone.labels[0]):
+            inputs.append(Input(place, start, stop, isinstance(lone, Indicators)))
         else:
             inputs += [Input(place, j, j + 1, False) for j in range(start, stop)]
         start = stop
     return tuple(inputs)
 
 
-def _is_category(term: tuple[Encoding, ...]) -> bool:
-    return len(term) == 1 and isinstance(term[0], Indicators)
-
-
 def input_values(inputs: Inputs, columns: Columns, rows: int) -> Floats:
     """(inputs, rows) of numbers and codes, from the columns of X."""
-    if isinstance(columns, np.ndarray) and not any(each.categorical for each in inputs):
+    if isinstance(columns, np.ndarray) and len(columns) == len(inputs) and not any(each.categorical for each in inputs):
         return np.ascontiguousarray(columns, np.float64)
     values = np.empty((len(inputs), rows))
     for own, each in zip(values, inputs, strict=True):
         own[:] = columns[each.start]
-        for code, column in enumerate(columns[each.start + 1 : each.stop], 2):
+        for code, column in enumerate(columns[each.start + 1 : each.stop] if each.categorical else (), 2):
             own[column > 0] = code
     return values

@@ -9,7 +9,7 @@ import numpy as np
 
 from tuilab.engine.arrays import Floats
 from tuilab.engine.design import Design
-from tuilab.engine.encodings import Encoding, Indicators, Powers, Spline
+from tuilab.engine.encodings import Encoding, Indicators, Powers, Spline, pieces
 from tuilab.engine.explanations import Branch
 from tuilab.engine.text import brief
 from tuilab.engine.trees.inputs import Input, Inputs
@@ -103,12 +103,21 @@ class Reading(NamedTuple):
 def _measure(own: Input, design: Design) -> tuple[str, float, float]:
     """What a numeric input is called, and the centre and spread that turn its values into those of that name."""
     label, term = design.labels[own.start], design.terms[own.term]
-    powers = [encoding for encoding in term if isinstance(encoding, Powers)]
-    if not powers:
+    if not any(isinstance(encoding, Powers) for encoding in term):
         return label, 0.0, 1.0
-    if len(term) == 1 and label == powers[0].labels[0]:
-        return label, powers[0].centre, powers[0].spread
-    return f"{label} (of scaled {', '.join(each.labels[0] for each in powers)})", 0.0, 1.0
+    if len(term) == 1 and isinstance(term[0], Powers) and label == term[0].labels[0]:
+        return label, term[0].centre, term[0].spread
+    place = own.start if design.kept is None else design.kept[own.start]
+    piece = [piece for each in design.terms for piece in pieces(each)][place]
+    names, spread = list(piece), 1.0
+    for k, encoding in enumerate(term):
+        if isinstance(encoding, Powers):
+            power = 1 + encoding.labels.index(piece[k])
+            if encoding.centre:
+                names[k] = f"scale({encoding.labels[0]})" + f"^{power}" * (power > 1)
+            else:
+                spread *= encoding.spread**power
+    return ":".join(names), 0.0, spread
 
 
 def separating(value: float, margin: float) -> str:
