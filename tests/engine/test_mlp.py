@@ -129,6 +129,18 @@ def test_early_stopping_ends_an_overfit():
     assert result.fit.steps < 400
 
 
+@pytest.mark.parametrize("rows", [200, 2_100])
+def test_a_default_fit_goes_on_until_the_loss_is_level(rows):
+    *events, finished = run(waves(rows), "y ~ a + b", MLP(hidden=8))
+    objectives = [event.progress.state.objective for event in events if isinstance(event, Step)]
+    assert finished.result.stop_reason == "converged"
+    assert min(objectives[: -len(objectives) // 20]) < 1.005 * min(objectives)
+
+
+def test_a_slow_rate_is_not_taken_for_convergence():
+    assert fit(waves(), "y ~ a + b", MLP(learning_rate=1e-7, alpha=0)).stop_reason == "out of steps"
+
+
 def test_zero_weights_are_a_plateau():
     result = fit(waves(), "y ~ a + b", MLP(start="zero"))
     assert result.train.r2 == pytest.approx(0, abs=1e-6)

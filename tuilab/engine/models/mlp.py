@@ -21,7 +21,7 @@ from tuilab.engine.text import brief
 
 # With more rows than this, Adam takes them in batches, and alpha is chosen on so many of them.
 MANY_ROWS, LARGE_BATCH = 2_000, 256
-# A network's loss falls for ever, ever more slowly, so these limits are what usually ends a fit.
+# A network's loss falls for ever, ever more slowly, so a fit is planned to take about this many steps.
 ADAM_STEPS, PLAIN_STEPS = 800, 5_000
 UPDATES_IN_BATCHES, FEWEST_PASSES, MOST_PASSES = 20_000, 10, 2_000
 PILOTS, PILOT_STEPS = 3, 200
@@ -59,7 +59,9 @@ class MLP(Descent, Conditioning, Model):
             return NetworkSurface(rows, space, task.family, task.design.intercept, self.hidden, alpha)
 
         alpha = _by_evidence(surface_over, sample, task) if isinstance(self.alpha, str) else self.alpha
-        fit = yield from descended(self, sample, partial(surface_over, alpha), task)
+        # Only with Adam's own rate does a slow fall mean that little is left. Plain steps crawl over plateaus.
+        until_level = self.solver == "adam" and self.max_steps == self.learning_rate == self.decay == "auto"
+        fit = yield from descended(self, sample, partial(surface_over, alpha), task, until_level)
         return fit._replace(chosen=(("alpha", alpha),) if isinstance(self.alpha, str) else ())
 
     def batch(self, rows: int) -> int:
