@@ -1,142 +1,245 @@
 """The lab: its screens, and the keys that work on all of them."""
 
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.theme import Theme
-from textual.widgets import Footer
 
 from tuilab.engine import TuilabError
 from tuilab.lab.draft import Draft
-from tuilab.lab.session import Session
+from tuilab.lab.recovery import Recovery, offer_of
+from tuilab.lab.session import NO_DATA, Session
+from tuilab.screens import commands
 from tuilab.screens.chooser import ChooserPane
-from tuilab.screens.data import DataPane
-from tuilab.screens.features import FeaturesPane
-from tuilab.screens.help import Help
-from tuilab.screens.model import ModelPane
-from tuilab.screens.pane import Pane
-from tuilab.screens.results import ResultsPane
-from tuilab.screens.train import TrainPane
+from tuilab.screens.console import Console
+from tuilab.screens.pane import Pane, Sight
 from tuilab.screens.widgets.banner import TABS, Banner
+from tuilab.screens.widgets.field import Field
+from tuilab.screens.widgets.keys import Keys
+from tuilab.screens.widgets.menu import Menu
+from tuilab.screens.widgets.overlay import Overlay
+from tuilab.screens.widgets.prompt import Prompt
 from tuilab.screens.widgets.words import Words
 
-THEME = Theme(
-    "tuilab",
-    primary="#5fafff",
-    secondary="#ff87af",
-    accent="#ffd75f",
-    warning="#ffaf5f",
-    error="#ff5f5f",
-    success="#87d787",
-    foreground="#d0d0d0",
-    background="#121212",
-    surface="#1c1c1c",
-    panel="#262626",
-)
+if TYPE_CHECKING:
+    from tuilab.lessons import Lesson
+    from tuilab.screens.suite import Suite
+
+    Start = Draft | Lesson | Literal["lessons"]
 
 
-class Lab(App[None]):
+def _key(keys: str, action: str, tooltip: str = "") -> Binding:
+    return Binding(keys, action, show=False, tooltip=tooltip)
+
+
+class Lab(Console):
     CSS_PATH = "screens/lab.tcss"
     TITLE = "tuilab"
-    AUTO_FOCUS = None
-    ENABLE_COMMAND_PALETTE = False
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]  # noqa: RUF012
+    ALLOW_IN_MAXIMIZED_VIEW = "Banner, Keys, Overlay, Words"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("1", "show('data')", show=False, key_display=f"1-{len(TABS)}", tooltip="Go to a screen."),
-        *(Binding(str(digit), f"show('{tab}')", show=False) for digit, tab in enumerate(TABS[1:], 2)),
-        Binding("r", "train", show=False, tooltip="Run the experiment, from any screen."),
-        Binding("x", "cancel", show=False),
+        _key("r", "train", "Run the experiment."),
         Binding("ctrl+c", "cancel", show=False, priority=True),
-        Binding("escape", "dismiss", show=False, tooltip="Dismiss a message."),
-        Binding("question_mark", "help", show=False),
-        Binding("q", "quit", show=False, tooltip="Quit."),
+        _key("x", "cancel", "Cancel the work at once, as ctrl+c does."),
+        _key("u", "undo(True)", "Undo the last change to the experiment."),
+        _key("U", "undo(False)", "Redo what was undone."),
+        _key("y", "copy", "Copy the command that repeats the fit."),
+        _key("E", "export", "Export a report, a script, the model or tables."),
+        _key("C", "compare", "Compare every model on the same folds."),
+        _key("K", "keep", "Keep this fit among the runs."),
+        _key("P", "predict", "Predict for a typed row or a file."),
+        _key("L", "lessons", "List the lessons and the tour."),
+        _key("n", "lesson('next')", "Go to the lesson's next step."),
+        _key("p", "lesson('previous')", "Go to the lesson's previous step."),
+        _key("w", "lesson('answer')", "Show or hide the step's answer."),
+        _key("b", "lesson('again')", "Go back to the step's own experiment and screen."),
+        _key("z", "lesson('fold')", "Hide or show the lesson's text."),
+        _key("R", "resume", "Resume the experiment that was cut off."),
+        _key("f", "fill", "Fill the screen with each panel in turn."),
+        *(_key(str(digit), f"show('{tab}')", f"Go to {tab.capitalize()}.") for digit, tab in enumerate(TABS, 1)),
+        _key("colon,ctrl+p", "commands", "Find any command by name."),
+        _key("question_mark", "help", "Show help: the keys, and what each figure means."),
+        _key("escape", "dismiss", "Dismiss a message, or leave the full screen."),
+        _key("unbound_theme", "next_theme", "Change the theme: dark, light or plain."),
+        _key("unbound_ascii", "ascii", "Draw with ASCII alone, or with Unicode."),
+        _key("q,ctrl+q", "quit", "Quit."),
     ]
 
-    def __init__(self, draft: Draft) -> None:
-        super().__init__()
-        self.register_theme(THEME)
-        self.theme = THEME.name
-        self.session = session = Session(draft, self._sync)
-        self.banner, self.message, self.chooser = Banner(), Words(id="message"), ChooserPane(session)
-        others = DataPane, FeaturesPane, ModelPane, TrainPane, ResultsPane
-        self.panes: dict[str, Pane] = {
-            "chooser": self.chooser,
-            **{t: p(session) for t, p in zip(TABS, others, strict=True)},
-        }
+    def __init__(self, start: "Start", theme: str = "dark", unicode: bool = True) -> None:
+        super().__init__(theme, unicode)
+        self.session = Session(start if isinstance(start, Draft) else Draft(), self._sync)
+        self.banner, self.message, self.keys = Banner(), Words("message"), Keys()
+        self.menu, self.prompt, self.chooser = Menu(), Prompt(), ChooserPane(self)
         self.pane: Pane = self.chooser
-        self._when_open = ""
+        self.recovery = Recovery()
+        self.suite: Suite
+        self._start, self._open, self._quitting = start, False, False
+        self._abandoned: Draft | None = None
+        self._filled: int | None = None
 
     def compose(self) -> ComposeResult:
-        yield self.banner
-        for pane in self.panes.values():
-            pane.display = pane is self.pane
-            yield pane
-        yield self.message
-        yield Footer(compact=True)
+        self.chooser.display, self.message.display = True, False
+        yield from (self.banner, self.chooser, self.message, self.keys)
 
     def on_mount(self) -> None:
-        self.message.border_subtitle = "Esc dismisses"
-        self.action_show("chooser")
-        if self.session.draft.data:
-            self.chooser.open(self.session.draft)
-        self.call_after_refresh(self.session.warm)
+        self._sync()
+
+    async def on_ready(self) -> None:
+        """All that the first frame does not need waits until it is drawn."""
+        await self.session.work.warm()
+        from tuilab.screens.suite import Suite
+
+        self.suite = suite = Suite(self, self.chooser)
+        await self.screen.mount_all([*list(suite.panes.values())[1:], suite.lesson], before=self.message)
+        await self.screen.mount_all([self.prompt, self.menu, suite.help])
+        self._open, self._abandoned = True, self.recovery.abandoned()
+        if isinstance(self._start, Draft) and self._start.data:
+            self.chooser.open(self._start)
+        elif isinstance(self._start, str):
+            suite.lesson.offer()
+        elif not isinstance(self._start, Draft):
+            suite.lesson.begin(self._start)
+        self._sync()
 
     async def on_unmount(self) -> None:
-        await self.session.close()
+        self._open = False
+        await self.session.work.close()
+        self.recovery.close(finished=self._quitting)
 
-    def on_chooser_pane_opened(self) -> None:
-        wanted, self._when_open = self._when_open, ""
-        if wanted == "run":
-            self.action_train()
-        else:
-            self.action_show(wanted or "data")
+    @property
+    def holds_keys(self) -> bool:
+        return not self._open or bool(self.session.opening) or self.suite.predict.waits
 
-    def action_show(self, name: str) -> None:
-        if name != "chooser" and self.pane is self.chooser and self.session.opening:
-            self._when_open = name
-        elif name != "chooser" and self.session.table is None:
-            self.session.tell(TuilabError("There is no data yet. Choose some and press Enter."))
-        else:
-            self.pane.display = False
-            self.pane = self.panes[name]
-            self.pane.display = True
-            self._sync()
-            self.pane.take_keys()
-
-    def action_train(self) -> None:
-        if self.session.opening:
-            # Keys typed ahead of a slow load should still count.
-            self._when_open = "run"
-            return
+    async def run_action(self, *arguments: Any, **named: Any) -> bool:
+        """An action may raise a user's mistake, which is then told."""
         try:
-            self.session.run()
+            return await super().run_action(*arguments, **named)
         except TuilabError as error:
             self.session.tell(error)
-        else:
-            self.action_show("train")
+            return True
+        finally:
+            self._dress()
 
-    def action_cancel(self) -> None:
-        self._when_open = ""
-        self.session.cancel()
-
-    def action_dismiss(self) -> None:
-        if self.session.notice or self.session.encodings:
-            self.session.encodings = []
-            self.session.tell(None)
-        elif self.pane is self.chooser and self.session.table:
-            self.action_show("data")
-
-    def action_help(self) -> None:
-        self.push_screen(Help(self.pane))
+    def look_at(self, sight: Sight) -> None:
+        pane = self.suite.panes[sight.screen]
+        if pane.NEEDS_DATA and not self.session.table:
+            raise TuilabError(NO_DATA)
+        if self.session.notice and self.session.notice.passing:
+            self.session.notice = None
+        self._filled = self._filled if pane is self.pane else None
+        self.pane.display, self.pane = False, pane
+        pane.display = True
+        pane.look_at(sight)
+        self._sync()
 
     def _sync(self) -> None:
         session = self.session
-        if not self.banner.is_mounted:
+        if not self.is_running or not self.chooser.is_mounted:
             return
-        self.banner.show("data" if self.pane is self.chooser else str(self.pane.id), session.summary())
-        self.message.display = session.notice is not None
-        if session.notice:
-            self.message.set_class(session.notice.error, "-error")
-            self.message.show(session.notice.lines)
+        self.banner.show(self.pane.TAB or str(self.pane.id), session.summary())
+        notice = session.notice or (self._abandoned and offer_of(self._abandoned))
+        self.message.display = bool(notice)
+        if notice:
+            self.message.set_class(notice.error, "-error")
+            self.message.titled("", "Esc dismisses")
+            self.message.show(notice.lines)
         self.pane.sync()
+        if self._open:
+            self.suite.lesson.sync()
+        if session.table:
+            self.recovery.follow(session.draft)
+        if self.held_keys and not self.holds_keys:
+            self.call_later(self.release_keys)
+        self._dress()
+
+    def _dress(self) -> None:
+        """Give the keys to something on show, and tell which ones work."""
+        if not self.is_running:
+            return
+        screen, stops = self.screen, self.pane.stops()
+        overlays = [each.keys for each in screen.children if isinstance(each, Overlay) and each.display]
+        if screen.focused not in (overlays or stops):
+            screen.set_focus((overlays or stops)[0], scroll_visible=False)
+        panels = [each for each in self.pane.showing() if each.PANEL]
+        self._filled = self._filled if self._filled is not None and self._filled < len(panels) else None
+        screen.maximized = None if self._filled is None else panels[self._filled]
+        self.keys.show(commands.hints(self.pane))
+
+    def on_descendant_focus(self) -> None:
+        self._dress()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if isinstance(self.focused, Field):
+            return action in ("cancel", "focus_next", "focus_previous")
+        if action == "lesson":
+            return self._open and self.suite.lesson.course is not None
+        return action != "resume" or self._abandoned is not None
+
+    def action_show(self, name: str) -> None:
+        self.look_at(Sight("chooser" if name == "data" and not self.session.table else name))
+
+    def action_train(self) -> None:
+        self.suite.kept.run()
+        if self.pane.id != "results":
+            self.look_at(Sight("train"))
+
+    def action_cancel(self) -> None:
+        self.session.cancel()
+
+    def action_undo(self, back: bool) -> None:
+        self.session.undo(back, then=lambda: self.suite.train.stage.refit() if self.pane.id == "train" else None)
+
+    def action_copy(self) -> None:
+        self.suite.exporter(self.copy_to_clipboard).copy()
+
+    def action_export(self) -> None:
+        self.suite.exporter(self.copy_to_clipboard).offer()
+
+    def action_compare(self) -> None:
+        self.suite.kept.compare()
+        self.look_at(Sight("runs", "leaderboard"))
+
+    def action_keep(self) -> None:
+        self.suite.kept.keep()
+
+    def action_predict(self) -> None:
+        self.suite.predict.begin(self.suite.subject)
+
+    def action_lessons(self) -> None:
+        self.suite.lesson.offer()
+
+    def action_lesson(self, what: str) -> None:
+        self.suite.lesson.act(what)
+
+    def action_resume(self) -> None:
+        def resumed() -> None:
+            self._abandoned = None
+            self.recovery.forget(own=False)
+            self.look_at(Sight("data"))
+
+        assert self._abandoned
+        self.session.open(self._abandoned, resumed)
+
+    def action_fill(self) -> None:
+        self._filled = 0 if self._filled is None else self._filled + 1
+        panels = [each for each in self.pane.showing() if each.PANEL][self._filled :]
+        if panels and panels[0] in self.pane.stops():
+            self.screen.set_focus(panels[0], scroll_visible=False)
+
+    def action_commands(self) -> None:
+        self.menu.offer("commands", list(commands.palette(self.pane, self.suite.panes.values())))
+
+    def action_help(self) -> None:
+        self.suite.help.explain(self.pane)
+
+    def action_dismiss(self) -> None:
+        if self.session.notice or self._abandoned:
+            self._abandoned = self._abandoned if self.session.notice else None
+            self.session.tell(None)
+        elif self._filled is not None:
+            self._filled = None
+        elif self.pane.TAB and (self.session.table or self.pane is not self.chooser):
+            self.look_at(Sight(self.pane.TAB))
+
+    async def action_quit(self) -> None:
+        self._quitting = True
+        self.exit()

@@ -75,7 +75,7 @@ class Reel:
         up = Axis("linear", (low, high))
         if (low > 0 and WIDEST_LINEAR_LOSS * low < high) != flipped:
             up = Axis("log", extent(values[values > 0]))
-        return Chart(f"{self.opening.loss_name} {self._by}", tuple(series), _across(last), up)
+        return Chart(f"{self.opening.loss_name} {self._by}", tuple(series), steps_axis(last), up)
 
     def weights_chart(self, at: int) -> Chart | None:
         if not self.terms or len(frames := self.weighed) < 2 or not self.terms.scales.any():
@@ -86,7 +86,7 @@ class Reel:
         order = np.argsort(-np.abs(weights[-1]), kind="stable")
         lines = named_lines(x[:count], weights[:count], [self.terms.names[j] for j in shown], order)
         title = f"{'standardised ' * (len(shown) < len(self.terms.names))}weights {self._by}"
-        return Chart(title, tuple(lines), _across(x[-1]), Axis(limits=extent(weights.ravel())))
+        return Chart(title, tuple(lines), steps_axis(x[-1]), Axis(limits=extent(weights.ravel())))
 
     def fold_chart(self, at: int | None = None) -> Chart | None:
         if not self.opening or not self.fold_ends:
@@ -127,7 +127,7 @@ class Reel:
         return (f"by {self.opening.step_name}" if last.alpha is None else "as alpha falls") + which
 
 
-def _across(last: float) -> Axis:
+def steps_axis(last: float) -> Axis:
     return Axis("log1p" if last > MOST_LINEAR_STEPS else "linear", (0, max(last, 1)), whole=True)
 
 

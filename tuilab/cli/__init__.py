@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from tuilab.charts.plain import STAND_INS
 from tuilab.cli.arguments import parse
 from tuilab.engine import TuilabError
 
@@ -13,7 +14,7 @@ USER_MISTAKE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(errors=STAND_INS)
     try:
         options = parse(sys.argv[1:] if arguments is None else arguments)
         options.command(options)

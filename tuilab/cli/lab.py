@@ -1,11 +1,19 @@
 """`tuilab` with no command: the lab."""
 
 import argparse
+import gc
+import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tuilab.cli.inputs import DATA, FORMULA, Arguments
 from tuilab.engine import TuilabError
+from tuilab.engine.errors import listed
+from tuilab.keeping.home import HOME_VARIABLE
+from tuilab.lab import terminal
+
+if TYPE_CHECKING:
+    from tuilab.app import Start
 
 
 class Version(argparse.Action):
@@ -17,9 +25,19 @@ class Version(argparse.Action):
         parser.exit()
 
 
+THEMES = ("dark", "light", "plain")
+LOOKS: Arguments = {
+    "--theme": {
+        "choices": THEMES,
+        "help": "plain keeps to the terminal's own colours (default: $TUILAB_THEME, or dark)",
+    },
+    "--ascii": {"action": "store_true", "help": "draw with ASCII alone, for a font without braille or box lines"},
+    "--home": {"metavar": "FOLDER", "help": f"where runs are kept (default: ${HOME_VARIABLE}, or your data folder)"},
+}
 ARGUMENTS: Arguments = {
     "data": {**DATA["data"], "nargs": "?", "default": ""},
     **FORMULA,
+    **LOOKS,
     "--version": {"action": Version, "nargs": 0, "help": "show the version and exit"},
 }
 
@@ -27,9 +45,31 @@ ARGUMENTS: Arguments = {
 def main(options: argparse.Namespace) -> None:
     if options.data == "-":
         raise TuilabError("The lab reads its keys from standard input, so it needs the data in a file.")
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise TuilabError("The lab needs a terminal. Without one, use `tuilab describe`, `tuilab fit` or `tuilab run`.")
-    from tuilab.app import Lab
     from tuilab.lab.draft import Draft
 
-    Lab(Draft.from_settings(options.data, options.formula, options.settings)).run()
+    open_lab(options, Draft.from_settings(options.data, options.formula, options.settings))
+
+
+def open_lab(options: argparse.Namespace, start: "Start") -> None:
+    """`options` has those of `LOOKS`."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
+        raise TuilabError(
+            "The lab needs a terminal; over SSH, ask for one with ssh -t. Without one, use `tuilab describe`, "
+            "`tuilab fit`, `tuilab compare` or `tuilab run`."
+        )
+    if options.home:
+        os.environ[HOME_VARIABLE] = os.path.abspath(os.path.expanduser(options.home))
+    # The themes keep to 256 colours, whose codes are half as long as those of true colour.
+    os.environ["TEXTUAL_COLOR_SYSTEM"] = "256"
+    theme = options.theme or os.environ.get("TUILAB_THEME") or terminal.usual_theme()
+    if theme not in THEMES:
+        raise TuilabError(f"TUILAB_THEME must be {listed(THEMES, last='or')}, not {theme}.")
+    terminal.exit_on_hang_up()
+    gc.disable()
+    from tuilab.app import Lab
+
+    lab = Lab(start, theme, unicode=not options.ascii and terminal.shows_unicode())
+    gc.freeze()
+    gc.enable()
+    lab.run()
+    sys.exit(lab.return_code)

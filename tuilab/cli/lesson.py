@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from tuilab.cli.inputs import Arguments, print_json
+from tuilab.cli.lab import LOOKS, open_lab
 from tuilab.engine import TuilabError
 from tuilab.engine.text import aligned
 from tuilab.lessons import catalogue, find
@@ -13,6 +14,7 @@ ARGUMENTS: Arguments = {
     "--list": {"action": "store_true", "help": "list the lessons"},
     "--json": {"action": "store_true", "help": "list them as one JSON object"},
     "--print": {"action": "store_true", "help": "write the lesson as plain text, with its figures and answers"},
+    **LOOKS,
 }
 
 
@@ -27,12 +29,7 @@ def main(options: Namespace) -> None:
         for place, paragraph in enumerate(handout(find(options.name))):
             print("\n" * bool(place) + paragraph)
     else:
-        from tuilab.cli.lab import open_lab
-
-        if options.name:
-            open_lab(lesson=find(options.name))
-        else:
-            open_lab(lesson=None, lessons=True)
+        open_lab(options, find(options.name) if options.name else "lessons")
 
 
 def _list(as_json: bool) -> None:

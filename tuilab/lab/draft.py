@@ -39,6 +39,11 @@ class Entry(NamedTuple):
             return str(error)
         return ""
 
+    @property
+    def meant(self) -> Value:
+        """The value as the engine takes it, or as it was typed if it is wrong."""
+        return self.value if self.error else self.setting.parse(self.value)
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -54,6 +59,11 @@ class Draft:
         validation = Experiment.from_settings({"data": data, **settings}).validation
         values = {name: value for name, value in settings.items() if name != "cv" or str(value).lower() not in CV_WORDS}
         return cls(data, formula, values | {VALIDATION.name: validation.name if validation else "none"})
+
+    @classmethod
+    def of(cls, experiment: Experiment) -> Self:
+        settings = experiment.to_settings()
+        return cls.from_settings(str(settings.pop("data")), str(settings.pop("formula")), settings)
 
     def changed(self, name: str, value: Value | None) -> Self:
         """None puts the setting back to its default."""
@@ -75,7 +85,7 @@ class Draft:
         return RowChoice.taking(self._given(RowChoice))
 
     def model(self) -> Model:
-        return self._model_type.taking(self._given(self._model_type))
+        return self.model_type.taking(self._given(self.model_type))
 
     def experiment(self) -> Experiment:
         validation = self._scheme.taking(self._given(self._scheme)) if self._scheme else None
@@ -89,16 +99,21 @@ class Draft:
 
     def entries(self) -> list[Entry]:
         """The Model screen's form."""
-        model = self._entries("model", self._model_type)
+        model = self._entries("model", self.model_type)
         stopping = [entry._replace(section="stopping") for entry in model if entry.setting.name in declared(Stopping)]
         return [
-            self._chooser("model", MODEL, self._model_type),
+            self._chooser("model", MODEL, self.model_type),
             *(entry for entry in model if entry.setting.name not in declared(Stopping)),
             *stopping,
             self._chooser("validation", VALIDATION, self._scheme),
             *(self._entries("validation", self._scheme) if self._scheme else []),
             *self._entries("preparing", Experiment),
         ]
+
+    def is_read_like(self, source: Source | None) -> bool:
+        with suppress(TuilabError):
+            return self.source() == source
+        return False
 
     def source_entries(self, name: str = "") -> list[Entry]:
         """The settings of the bundled set or generator of that name, or else those of any file."""
@@ -111,7 +126,10 @@ class Draft:
         words = [self.data.rpartition("/")[2], self.formula]
         if (experiment := self.experiment_if_sound()) is None:
             return [*words, "a setting needs fixing"]
-        model = experiment.model.changed()
+        words[0] += f" where {experiment.where}" * bool(experiment.where)
+        model = experiment.model.changed() | experiment.changed()
+        for told in ("where", "seed") if type(experiment.validation) is KFold else ("where",):
+            model.pop(told, None)
         solver = f" by {model.pop('solver')}" if "solver" in model else ""
         details = [str(model.pop(name)) for name in ("family", "link") if name in model]
         details += [f"{name.replace('_', ' ')} {shown(value)}" for name, value in model.items()]
@@ -119,7 +137,7 @@ class Draft:
         return [*words, ", ".join([experiment.model.name + solver, *details]), _in_brief(validation, experiment.seed)]
 
     @property
-    def _model_type(self) -> type[Model]:
+    def model_type(self) -> type[Model]:
         return model_type(str(MODEL.parse(self.values.get(MODEL.name, MODEL.default))))
 
     @property
@@ -128,8 +146,8 @@ class Draft:
 
     def _chooser(self, section: str, setting: Setting, chosen: type[Model] | type[Validation] | None) -> Entry:
         """With the help of whatever is chosen."""
-        help = (inspect.getdoc(chosen) or "").partition("\n")[0] if chosen else "Fit all rows, and hold out none."
-        return Entry(section, replace(setting, help=help), chosen.name if chosen else "none")
+        word = chosen.name if chosen else "none"
+        return Entry(section, replace(setting, help=meaning(setting, word)), word)
 
     def _entries(self, section: str, owner: type[Settings]) -> list[Entry]:
         """The settings that apply now, a class's own before those it inherits."""
@@ -148,6 +166,14 @@ class Draft:
 
     def _given(self, owner: type[Settings]) -> dict[str, Value]:
         return {entry.setting.name: entry.value for entry in self._entries("", owner)}
+
+
+def meaning(setting: Setting, word: str) -> str:
+    """What a choice of model or validation does. Other settings' words are explained in their help."""
+    if setting.name not in (MODEL.name, VALIDATION.name):
+        return ""
+    chosen = model_type(word) if setting.name == MODEL.name else VALIDATIONS.get(word)
+    return (inspect.getdoc(chosen) or "").partition("\n")[0] if chosen else "Fit all rows, and hold out none."
 
 
 def _in_brief(validation: Validation | None, seed: int) -> str:

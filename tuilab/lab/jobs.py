@@ -12,7 +12,8 @@ from tuilab.charts.backdrop import Backdrop, Camera
 from tuilab.charts.chart import Chart
 from tuilab.charts.fits import fit_chart
 from tuilab.charts.frames import Frame, Opening, record
-from tuilab.engine import Column, Experiment, Result, Started, Table, fit
+from tuilab.charts.terrain import Terms, Terrain, survey
+from tuilab.engine import Column, Experiment, Finished, Result, Started, Table, fit
 from tuilab.engine.arrays import Floats
 from tuilab.engine.correlation import correlation_matrix
 from tuilab.engine.curves import Point, trace
@@ -21,17 +22,21 @@ from tuilab.engine.preparation import prepare, suggested_formula
 from tuilab.engine.profile import in_words, profile
 from tuilab.engine.rows import RowChoice
 from tuilab.engine.running import stream
-from tuilab.engine.source import Source
-from tuilab.lab.child import send
-from tuilab.lab.findings import Findings, findings_of
+from tuilab.lab.child import send, while_wanted
+from tuilab.lab.draft import Draft
+from tuilab.lab.findings import Findings, findings_of, summary_of
 from tuilab.readers import load
 from tuilab.readers.blocks import WrongEncoding
 from tuilab.readers.previews import Preview, previews
 
 MOST_CORRELATED_COLUMNS = 200
 
+# The result of the last run, with its table, so that looking closer at it does not train it again.
+_latest: dict[Experiment, tuple[Table, Result]] = {}
+
 
 class ColumnView(NamedTuple):
+    rows: str
     words: list[str]
     histogram: Chart
     scatter: Chart
@@ -50,8 +55,17 @@ class Opened(NamedTuple):
     formula: str
 
 
-def open_data(previous: Table | None, source: Source) -> Iterator[float | Opened | list[Preview]]:
+class Outcome(NamedTuple):
+    """A run's scores, and what its auto settings came to."""
+
+    point: Point
+    chosen: dict[str, float]
+
+
+def open_data(previous: Table | None, draft: Draft) -> Iterator[float | Opened | list[Preview]]:
     """The share read so far, then the table; or, before an error of encoding, the encodings to choose from."""
+    source = draft.source()
+    _latest.clear()
     try:
         table = load(source, progress=send)
     except WrongEncoding:
@@ -65,15 +79,15 @@ def open_data(previous: Table | None, source: Source) -> Iterator[float | Opened
 
 def view_column(table: Table, name: str, target: str, choice: RowChoice) -> Iterator[ColumnView]:
     kept = np.flatnonzero(choice.kept(table))
-    table = table.select({name, target}).take(kept)
+    rows, table = _some_of(len(kept), table), table.select({name, target}).take(kept)
     column = table[name]
     words = [f"{column.name}: {column.about}" if column.about else column.name, in_words(profile(column))]
     if name == target:
-        rows = Column("row", "numeric", kept + 1.0)
-        scatter = replace(columns.against(rows, column), note="")
+        numbers = Column("row", "numeric", kept + 1.0)
+        scatter = replace(columns.against(numbers, column), note="")
     else:
         scatter = columns.against(column, table[target])
-    yield ColumnView(words, columns.histogram(column), scatter)
+    yield ColumnView(rows, words, columns.histogram(column), scatter)
 
 
 def correlations(table: Table, choice: RowChoice) -> Iterator[tuple[list[str], Floats]]:
@@ -90,9 +104,12 @@ def outline(table: Table, experiment: Experiment) -> Iterator[Outline]:
     problem = started.problem
     terms = len(problem.blueprint.learn(problem.table).labels)
     size = f"{counted(terms, 'term')}{' and the intercept' * problem.blueprint.formula.intercept}"
-    rows = counted(len(table), "row")
-    rows = rows if len(problem.table) == len(table) else f"{len(problem.table):,} of {rows}"
+    rows = _some_of(len(problem.table), table)
     yield Outline(experiment.formula, experiment.model.objective(problem.family), f"{size}, on {rows}")
+
+
+def _some_of(rows: int, table: Table) -> str:
+    return f"{rows:,} of " * (rows != len(table)) + counted(len(table), "row")
 
 
 def view_term(table: Table, formula: str, undefined_as_zero: bool, choice: RowChoice) -> Iterator[Chart]:
@@ -117,9 +134,39 @@ def view_term(table: Table, formula: str, undefined_as_zero: bool, choice: RowCh
         yield replace(chart, title=formula, note=f"R² {result.train.r2:.3f} alone")
 
 
-def train(table: Table, experiment: Experiment) -> Iterator[Opening | Frame | Findings]:
-    for item in record(stream(experiment, table)):
-        yield from findings_of(item) if isinstance(item, Result) else [item]
+def train(
+    table: Table, experiment: Experiment, watched: bool
+) -> Iterator[Opening | Terms | Frame | Outcome | Findings]:
+    """Unless `watched`, it ends with the scores, to be ready at once for the next turn of a knob."""
+    _latest.clear()
+    for item in record(while_wanted(stream(experiment, table, watched))):
+        if not isinstance(item, Result):
+            yield item
+            continue
+        _latest[experiment] = table, item
+        held_out = item.validation.to_dict() if item.validation else {}
+        yield Outcome(Point(0, item.train.to_dict(), held_out), dict(item.fit.chosen))
+        if watched:
+            yield summary_of(item)
+
+
+def result_of(table: Table, experiment: Experiment) -> Result:
+    if experiment not in _latest or _latest[experiment][0] is not table:
+        _latest.clear()
+        events = while_wanted(stream(experiment, table, watched=False))
+        _latest[experiment] = table, next(event.result for event in events if isinstance(event, Finished))
+    return _latest[experiment][1]
+
+
+def examine(table: Table, experiment: Experiment) -> Iterator[Findings]:
+    return findings_of(result_of(table, experiment))
+
+
+def terrain(table: Table, experiment: Experiment, path: list[Floats]) -> Iterator[Terrain | None]:
+    model = experiment.model
+    centred = getattr(model, "standardise", True) or getattr(model, "solver", "") == "exact"
+    alike = [weights for weights in path if len(weights) == len(path[-1])]
+    yield survey(stream(experiment, table, watched=False), np.array(alike), centred)
 
 
 def trace_curve(table: Table, experiment: Experiment, over: str) -> Iterator[Point]:

@@ -4,25 +4,29 @@ import math
 
 from tuilab.charts.frames import Frame
 from tuilab.charts.reel import Reel
-from tuilab.engine.text import brief, number
+from tuilab.engine import Experiment
 
 # Playing from step s to step e·s takes this long, so the first steps are slow and a long tail is quick.
 SECONDS_PER_E_FOLD = 0.9
 STEPS_SEEN_SINGLY, STEP_SECONDS = 15, 0.15
 SECONDS_FOR_FOLDS = 1.5
 LONGEST_FOLD_SECONDS = 0.2
-BAR_CELLS = 10
+SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
 
 
 class Playback:
-    """`at` is the place of the frame on show. `working` is true until the engine has sent its last frame."""
+    """`at` is the place of the frame on show. `working` is true until the engine has sent its last frame.
 
-    def __init__(self) -> None:
-        self.reel = Reel()
-        self.at = 0
-        self.paused = False
+    It is `outdated` while the run that will replace it gets going. `chosen` is what auto settings came to.
+    """
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, self.reel = experiment, Reel()
+        self.at, self.speed = 0, 1.0
+        self.paused = self.outdated = False
         self.working = True
         self.failure = ""
+        self.chosen: dict[str, float] = {}
         self._time_in_hand = 0.0
 
     @property
@@ -37,7 +41,7 @@ class Playback:
         """Time spent waiting for the engine counts too, so a slow fit is shown as it happens."""
         if self.paused:
             return
-        self._time_in_hand += seconds
+        self._time_in_hand += seconds * self.speed
         while not self.at_end and self._time_in_hand >= (wait := self._wait_before(self.at + 1)):
             self._time_in_hand -= wait
             self.at += 1
@@ -50,6 +54,23 @@ class Playback:
         self.seek(len(self.reel.frames))
         self.paused, self._time_in_hand = False, math.inf
 
+    def play_or_pause(self) -> None:
+        """At the end, play again."""
+        again = self.at_end and not self.working
+        self.seek(0 if again else self.at)
+        self.paused = not (again or self.paused)
+
+    def step(self, frames: int) -> None:
+        self.seek(self.at + frames)
+        self.paused = self.working or not self.at_end
+
+    def change_speed(self, rungs: int) -> None:
+        self.speed = SPEEDS[max(0, min(SPEEDS.index(self.speed) + rungs, len(SPEEDS) - 1))]
+
+    @property
+    def moving(self) -> bool:
+        return self.working or not (self.at_end or self.paused)
+
     def _wait_before(self, at: int) -> float:
         frames = self.reel.frames
         if at < self.reel.steps:
@@ -58,37 +79,3 @@ class Playback:
         if not frames[at].outcome:
             return 0.0
         return min(LONGEST_FOLD_SECONDS, SECONDS_FOR_FOLDS / max(len(self.reel.fold_ends), 1))
-
-    def status(self) -> list[tuple[str, str]]:
-        """Pieces of the status line, each with its ink."""
-        frame, opening = self.frame, self.reel.opening
-        if self.paused:
-            state = ("paused", "warning")
-        elif self.working or not self.at_end:
-            state = ("training", "train")
-        else:
-            state = (self.failure, "error") if self.failure or not frame else (frame.outcome, "good")
-        pieces = [(state[0].ljust(9), state[1])]
-        if frame and opening:
-            if frame.step or not frame.outcome:
-                pieces.append((f"step {frame.step:,}".ljust(11), "plain"))
-            if opening.folds:
-                done = opening.folds if frame.fold is None else frame.fold + bool(frame.outcome)
-                filled = BAR_CELLS * done // opening.folds
-                pieces.append((f"folds {done:,}/{opening.folds:,} {'█' * filled}{'░' * (BAR_CELLS - filled)}", "plain"))
-            scored = (each for each in self.reel.frames[self.at :: -1] if each.rmse is not None)
-            if latest := next(scored, None):
-                pieces.append((f"held-out RMSE {number(latest.rmse)}", "held"))
-        return pieces
-
-    def feed(self, lines: int) -> list[list[str]]:
-        """A header, then the latest frames."""
-        loss = self.reel.opening.loss_name if self.reel.opening else "loss"
-        rows = [["fit", "step", f"train {loss}", "held out", ""]]
-        for frame in self.reel.frames[max(0, self.at + 1 - lines) : self.at + 1]:
-            which = "all rows" if frame.fold is None else f"fold {frame.fold + 1:,}"
-            dials = {"rate": frame.rate, "alpha": frame.alpha}
-            remark = frame.outcome or ", ".join(f"{name} {brief(value, 3)}" for name, value in dials.items() if value)
-            step = "-" if frame.outcome and not frame.step else f"{frame.step:,}"
-            rows.append([which, step, number(frame.loss, 6), number(frame.held_out_loss, 6), remark])
-        return rows

@@ -1,112 +1,241 @@
 """The lab's state and the work that changes it. Screens read it, call its methods, and are told of changes."""
 
-import asyncio
-from collections.abc import Callable, Coroutine, Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from tuilab.charts.frames import Frame, Opening
+from tuilab.charts.terrain import Terms
 from tuilab.engine import Diverged, Experiment, Table, TuilabError
 from tuilab.engine.curves import Point
+from tuilab.engine.errors import counted
 from tuilab.engine.formula.terms import Formula
 from tuilab.engine.preparation import read_formula
 from tuilab.engine.source import Source
 from tuilab.lab import jobs
 from tuilab.lab.draft import Draft
 from tuilab.lab.findings import Findings
+from tuilab.lab.history import History
+from tuilab.lab.knobs import Panel, Trails
 from tuilab.lab.playback import Playback
-from tuilab.lab.worker import Worker
+from tuilab.lab.previews import Question
+from tuilab.lab.workload import Chore, Workload
 from tuilab.readers.previews import Preview
 
 PROGRESS_STEP = 0.05
+# After a knob is turned, the old fit stays on show until the new one is whole, or for this long.
+PATIENCE_SECONDS = 0.3
+NO_DATA = "There is no data yet. Choose some and press Enter."
 
 
 class Notice(NamedTuple):
+    """One that is `passing` goes when the user looks elsewhere. Others stay until the draft changes."""
+
     lines: tuple[str, ...]
     error: bool = False
-
-
-class Question(NamedTuple):
-    job: Callable[..., Iterator[Any]]
-    arguments: tuple[Any, ...]
-    answered: Callable[[Any], None]
-    failed: Callable[[TuilabError], None]
+    passing: bool = True
 
 
 class Session:
-    """Loading and training run in one child, which cancelling kills; previews run in another."""
+    """`ran` is the experiment last run to its end, which the `findings` and `curves` are about."""
 
     def __init__(self, draft: Draft, changed: Callable[[], None]) -> None:
-        self.draft, self._changed = draft, changed
+        self.draft, self.changed = draft, changed
+        self.history, self.trails = History(), Trails()
         self.table: Table | None = None
         self.opening = ""
         self.encodings: list[Preview] = []
-        self._share_read = 0.0
-        self._source: Source | None = None
-        self._suggested = ""
         self.playback: Playback | None = None
+        self.ran: Experiment | None = None
         self.findings: Findings | None = None
         self.curves: dict[str, list[Point]] = {}
-        self.tracing = ""
         self.notice: Notice | None = None
-        self._trainer, self._previewer = Worker(), Worker()
-        self._work: asyncio.Task[None] | None = None
-        self._answering: asyncio.Task[None] | None = None
-        self._questions: dict[object, Question] = {}
+        self.work = Workload(changed, self.tell)
+        self._share_read, self._suggested, self._examined = 0.0, "", False
+        self._source: Source | None = None
+        self._panel: Panel | None = None
 
     def summary(self) -> list[str]:
-        if self.opening:
+        if self._share_read or self.opening not in ("", self._source and self._source.name):
             return [f"opening {self.opening}", f"{self._share_read:.0%}", "x cancels"]
+        if doing := self.work.doing:
+            return [f"{doing[0]}…", "x cancels"]
         return self.draft.summary() if self.table else ["Choose some data to begin."]
 
-    def edit(self, draft: Draft) -> None:
-        self.draft = draft
-        if self.notice and self.notice.error:
-            self.notice = None
-        self._changed()
-
-    def tell(self, notice: Notice | TuilabError | None) -> None:
-        self.notice = Notice(tuple(str(notice).split("\n")), True) if isinstance(notice, TuilabError) else notice
-        self._changed()
+    def tell(self, notice: Notice | TuilabError | str | None) -> None:
+        if isinstance(notice, TuilabError | str):
+            notice = Notice(tuple(str(notice).split("\n")), isinstance(notice, TuilabError))
+        self.notice = notice
+        self.changed()
 
     def formula(self) -> Formula:
         """The draft's formula, read against the table. It does not wait on a mistake in some setting."""
         assert self.table
         return read_formula(self.draft.experiment_if_sound() or Experiment(None, self.draft.formula), self.table)
 
-    def open(self, draft: Draft, then: Callable[[bool], None]) -> None:
+    @property
+    def panel(self) -> Panel:
+        assert self.table
+        if not (self._panel and self._panel.draft is self.draft and self._panel.table is self.table):
+            self._panel = Panel(self.draft, self.table, None)
+            with suppress(TuilabError):
+                self._panel = Panel(self.draft, self.table, self.formula())
+        return self._panel
+
+    def edit(self, draft: Draft, run: object = None, then: Callable[[], None] = lambda: None) -> None:
+        """Replace the draft, reading its data if that is not what is open, and `then` go on. See `History.note`."""
+        if self.table and draft.data != self.draft.data:
+            self.open(draft, then)
+            return
+        if self.table and draft != self.draft:
+            self.history.note(self.draft, run)
+        self._become(draft, then)
+
+    def undo(self, back: bool, then: Callable[[], None]) -> None:
+        if self.opening:
+            return
+        draft = self.history.travel(self.draft, back)
+        if draft is None:
+            self.tell(f"There is nothing to {'undo' if back else 'redo'}.")
+        elif draft.data != self.draft.data:
+            self.open(draft, then, noted=False)
+        else:
+            self._become(draft, then)
+
+    def _become(self, draft: Draft, then: Callable[[], None]) -> None:
+        reading_changed = draft.source_entries(draft.data) != self.draft.source_entries(draft.data)
+        self.draft = draft
+        if not self.table or (reading_changed and (self.opening or not draft.is_read_like(self._source))):
+            self.open(draft, then)
+        else:
+            self.tell(None)
+            then()
+
+    def open(
+        self, draft: Draft, then: Callable[[], None], failed: Callable[[], None] = lambda: None, noted: bool = True
+    ) -> None:
         """Load the draft's data. Only if that works does the draft replace the present one."""
-        self._start(lambda: self._open(draft, then))
-        self.opening, self.encodings, self._share_read = draft.data, [], 0.0
+        again = draft is self.draft
+
+        def receive(message: float | jobs.Opened | list[Preview]) -> None:
+            if isinstance(message, jobs.Opened):
+                # While the same data is read in a new way, the rest may be edited.
+                self._opened(self.draft if again else draft, *message, noted=noted and not again)
+                then()
+            elif isinstance(message, list):
+                self.encodings = message
+            elif message >= self._share_read + PROGRESS_STEP:
+                self._share_read = message
+                self.changed()
+
+        def refuse(error: TuilabError) -> None:
+            self.opening, self._share_read = "", 0.0
+            self.tell(error)
+            failed()
+
+        self._stop_work()
+        self.opening, self.encodings = draft.data, []
+        self.work.start(Chore(), jobs.open_data, None, draft, each=receive, failed=refuse)
         self.tell(None)
 
-    def run(self) -> None:
-        """Train the draft, or raise the reason why not."""
+    def _opened(self, draft: Draft, table: Table, formula: str, noted: bool) -> None:
+        if not draft.formula:
+            draft = replace(draft, formula=formula, values={"family": table.family, **draft.values})
+        elif not noted and draft.data == self.draft.data and draft.formula == self._suggested:
+            draft = replace(draft, formula=formula)
+        if self.table and noted:
+            self.history.note(self.draft)
+        if draft.data != self.draft.data:
+            self.playback = None
+        news = [notice for notice in table.notices if not self.table or notice not in self.table.notices]
+        self.draft, self.table, self._source, self._suggested = draft, table, draft.source(), formula
+        self.opening, self._share_read, self.ran, self.findings = "", 0.0, None, None
+        self.work.previews.turn_to(table)
+        more = [f"Data's about view has {counted(len(news) - 1, 'more notice')}."] * (len(news) > 1)
+        self.tell(Notice((news[0], *more), passing=False) if news else None)
+
+    def experiment(self) -> Experiment:
+        """The draft as an experiment on the open table, or the reason why it is not one."""
         if self.table is None:
-            raise TuilabError("There is no data yet. Choose some and press Enter.")
-        experiment, table = self.draft.experiment(), self.table
+            raise TuilabError(NO_DATA)
+        experiment = self.draft.experiment()
         if experiment.data != self._source:
             raise TuilabError("The data could not be read with its new settings. Correct them in Data's about view.")
-        read_formula(experiment, table)
-        playback = Playback()
-        self._start(lambda: self._train(table, experiment, playback))
-        self.playback, self.findings, self.curves = playback, None, {}
-        self.tell(None)
+        read_formula(experiment, self.table)
+        return experiment
+
+    def run(self, turning: bool = False, then: Callable[[], None] = lambda: None) -> None:
+        """Train the draft, or raise the reason why not. A run made by `turning` is shown at once, not replayed."""
+        experiment, panel, old = self.experiment(), self.panel, self.playback
+        playback, due = Playback(experiment), time.monotonic() + PATIENCE_SECONDS
+        playback.speed = old.speed if old else 1
+
+        def present() -> None:
+            if self.playback is not playback:
+                if turning and old:
+                    playback.reel.follow(
+                        old.reel.before if old.failure == "cancelled" and old.reel.before else old.reel
+                    )
+                    playback.chosen = old.chosen | playback.chosen
+                self.playback = playback
+            if turning and not playback.paused:
+                playback.skip()
+            self.changed()
+
+        def receive(message: Opening | Terms | Frame | jobs.Outcome | Findings) -> None:
+            if isinstance(message, Findings):
+                self.findings = message
+                self.changed()
+            elif isinstance(message, jobs.Outcome):
+                self.ran, playback.working = experiment, False
+                playback.chosen = playback.chosen | message.chosen
+                self.trails.add(panel, message.point)
+                present()
+                then()
+            else:
+                playback.reel.add(message)
+                if isinstance(message, Frame) and message.rate and not message.step:
+                    playback.chosen["learning_rate"] = message.rate
+                if self.playback is not playback and time.monotonic() > due and playback.reel.frames:
+                    present()
+
+        def fail(error: TuilabError) -> None:
+            self.notice = Notice(tuple(str(error).split("\n")), error=True, passing=False)
+            if playback.working:
+                playback.working, playback.failure = False, "diverged" if isinstance(error, Diverged) else "failed"
+            present()
+
+        self._stop_work()
+        self.work.start(Chore(), jobs.train, self.table, experiment, not turning, each=receive, failed=fail)
+        self.ran, self.findings, self.curves, self.notice, self._examined = None, None, {}, None, False
+        if turning and old:
+            old.outdated = True
+            self.changed()
+        else:
+            present()
+
+    def examine(self) -> None:
+        """Have the findings of the last run worked out in full, once."""
+        if self.ran and not self._examined:
+            self._examined = True
+            self.work.start(Chore(), jobs.examine, self.table, self.ran, each=self._found)
+
+    def _found(self, findings: Findings) -> None:
+        self.findings = findings
+        self.changed()
 
     def trace(self, over: str) -> None:
-        """Work out a curve of the experiment that the findings are for, once they are complete."""
-        if self.table and self.findings and self.findings.details:
-            table, experiment = self.table, self.findings.experiment
-            self._start(lambda: self._trace(table, experiment, over))
-            self.tracing, self.curves[over] = over, []
-            self.tell(None)
+        """Work out a curve of the last run."""
+        if self.ran and f"drawing {over}" not in self.work.doing:
+            points = self.curves[over] = []
 
-    def cancel(self) -> None:
-        """Stop the engine, or if it has finished, the replay."""
-        self._stop_work()
-        if self.playback:
-            self.playback.skip()
-        self._changed()
+            def receive(point: Point) -> None:
+                points.append(point)
+                self.changed()
+
+            self.work.start(Chore(f"drawing {over}"), jobs.trace_curve, self.table, self.ran, over, each=receive)
 
     def ask(
         self,
@@ -115,99 +244,19 @@ class Session:
         answered: Callable[[Any], None],
         failed: Callable[[TuilabError], None] | None = None,
     ) -> None:
-        """Have a preview worked out. Of those waiting for the same job, only the latest is."""
-        self._questions[job] = Question(job, arguments, answered, failed or self.tell)
-        if self._answering is None or self._answering.done():
-            self._answering = asyncio.create_task(self._answer())
+        """Have a preview worked out."""
+        self.work.previews.ask(job, Question(arguments, answered, failed or self.tell))
 
-    async def warm(self) -> None:
-        await self._trainer.warm()
-        await self._previewer.warm()
+    def cancel(self) -> None:
+        """Stop the engine, or if it has finished, the replay."""
+        self._stop_work(everything=True)
+        if self.playback:
+            self.playback.skip()
+        self.changed()
 
-    async def close(self) -> None:
-        tasks = [task for task in (self._work, self._answering) if task and task.cancel()]
-        await asyncio.gather(*tasks, return_exceptions=True)
-        await asyncio.gather(self._trainer.stop(), self._previewer.stop())
-
-    def _stop_work(self) -> None:
-        if self._work and self._work.cancel():
-            self.opening = self.tracing = ""
-            if self.playback and self.playback.working:
-                self.playback.working, self.playback.failure = False, "cancelled"
-
-    def _start(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        self._stop_work()
-        self._work = asyncio.create_task(work())
-
-    async def _open(self, draft: Draft, then: Callable[[bool], None]) -> None:
-        loaded: list[jobs.Opened] = []
-
-        def receive(message: float | jobs.Opened | list[Preview]) -> None:
-            if isinstance(message, jobs.Opened):
-                loaded.append(message)
-            elif isinstance(message, list):
-                self.encodings = message
-            elif message >= self._share_read + PROGRESS_STEP:
-                self._share_read = message
-                self._changed()
-
-        try:
-            await self._trainer.run(jobs.open_data, None, draft.source(), each=receive)
-        except TuilabError as error:
-            self.opening = ""
-            self.tell(error)
-            then(False)
-            return
-        table, formula = loaded[0]
-        if self.table and draft.formula and draft.data == self.draft.data:
-            # The same data was read in a new way, and the rest may have been edited meanwhile.
-            draft = self.draft
-        if not draft.formula:
-            draft = replace(draft, formula=formula, values={"family": table.family, **draft.values})
-        elif draft.formula == self._suggested:
-            draft = replace(draft, formula=formula)
-        self.draft, self.table, self.opening, self.playback, self.findings = draft, table, "", None, None
-        self._source, self._suggested = draft.source(), formula
-        self._questions.clear()
-        self.tell(Notice(table.notices) if table.notices else None)
-        then(True)
-
-    async def _train(self, table: Table, experiment: Experiment, playback: Playback) -> None:
-        def receive(message: Opening | Frame | Findings) -> None:
-            if isinstance(message, Findings):
-                self.findings, playback.working = message, False
-                self._changed()
-            else:
-                playback.reel.add(message)
-
-        try:
-            await self._trainer.run(jobs.train, table, experiment, each=receive)
-        except TuilabError as error:
-            playback.failure = "diverged" if isinstance(error, Diverged) else "failed"
-            self.tell(error)
-        playback.working = False
-        self._changed()
-
-    async def _trace(self, table: Table, experiment: Experiment, over: str) -> None:
-        def receive(point: Point) -> None:
-            self.curves[over].append(point)
-            self._changed()
-
-        try:
-            await self._trainer.run(jobs.trace_curve, table, experiment, over, each=receive)
-        except TuilabError as error:
-            self.tell(error)
-        self.tracing = ""
-        self._changed()
-
-    async def _answer(self) -> None:
-        while self._questions:
-            question, table = self._questions.pop(next(iter(self._questions))), self.table
-            answers: list[Any] = []
-            try:
-                await self._previewer.run(question.job, table, *question.arguments, each=answers.append)
-            except TuilabError as error:
-                if table is self.table and question.job not in self._questions:
-                    question.failed(error)
-            if answers and table is self.table:
-                question.answered(answers[0])
+    def _stop_work(self, everything: bool = False) -> None:
+        self.work.drop(everything)
+        self.opening, self._share_read = "", 0.0
+        if self.playback and (self.playback.working or self.playback.outdated):
+            self.playback.failure = "cancelled" if self.playback.working else self.playback.failure
+            self.playback.working = self.playback.outdated = False

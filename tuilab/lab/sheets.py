@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuilab.engine import Column, Table
+from tuilab.engine import Column, Table, sections
 from tuilab.engine.arrays import Floats, Indices, Mask
+from tuilab.engine.metrics import WorstRow
 from tuilab.engine.profile import date_text
 from tuilab.engine.text import literal, shortened, shown, width
 from tuilab.lab.draft import Entry
@@ -23,6 +24,8 @@ class Cell(NamedTuple):
 
 
 Row = Sequence[str | Cell]
+Pieces = list[tuple[str, str]]  # stretches of text, each with its ink
+Paragraph = str | tuple[str, str] | Pieces
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,14 @@ def rows_of(table: Table, shown: Indices, struck: Mask) -> Sheet:
     # A number that the measured rows did not foresee should still be whole.
     widths[1:] = [each + 2 * (not column.coded) for each, column in zip(widths[1:], table.columns, strict=True)]
     return Sheet(header, len(shown), row, widths, left)
+
+
+def worst_sheet(worst: Sequence[WorstRow], table: Table, inputs: Sequence[str]) -> Sheet:
+    header, *rows = sections.worst(list(worst))
+    columns = [table[name] for name in inputs]
+    full: list[Row] = [[*row, *(_cell(c, each.row) for c in columns)] for row, each in zip(rows, worst, strict=True)]
+    left = [place for place, column in enumerate(columns, len(header)) if column.coded]
+    return Sheet.of([*header, *inputs], full, left)
 
 
 def _cell(column: Column, index: int) -> Cell:

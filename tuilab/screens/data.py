@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 
 from tuilab.engine import Table, TuilabError
 from tuilab.engine.errors import counted
@@ -14,15 +14,13 @@ from tuilab.engine.formula.expressions import names_in, quoted
 from tuilab.engine.preparation import can_be_target
 from tuilab.engine.settings import Value
 from tuilab.lab import jobs, sheets
-from tuilab.lab.draft import Draft
 from tuilab.lab.kinds import with_next_kind
-from tuilab.lab.session import Session
-from tuilab.screens.pane import Pane
+from tuilab.screens.pane import VIEW_KEYS, Desk, Pane, Sight
 from tuilab.screens.widgets.form import Form
 from tuilab.screens.widgets.grid import Grid
 from tuilab.screens.widgets.plot import Plot
 from tuilab.screens.widgets.rows import Rows
-from tuilab.screens.widgets.words import Words
+from tuilab.screens.widgets.words import Page, Words
 
 
 class DataPane(Pane):
@@ -32,17 +30,21 @@ class DataPane(Pane):
     """
 
     VIEWS = ("columns", "rows", "correlations", "about")
+    ONLY_IN: ClassVar[dict[str, str]] = {"target": "columns", "kind": "columns", "filter": "rows", "exclude": "rows"}
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("v", "next_view", "columns/rows/correlations/about", tooltip="Show the next view."),
+        *VIEW_KEYS,
         Binding("t", "target", "target", tooltip="Predict the column under the cursor from all the others."),
-        Binding("c", "kind", "kind", tooltip="Read the column as categories, as text, or as it was."),
-        Binding("o", "app.show('chooser')", "other data", tooltip="Choose a set, a generator or a file."),
+        Binding("c", "kind", "kind", tooltip="Read the column as numbers, categories or text."),
+        Binding("slash", "filter", "filter", tooltip="Use only the rows that meet a condition."),
+        Binding("e", "exclude", "exclude", tooltip="Leave the row under the cursor out of the fit, or take it back."),
+        Binding("o", "app.show('chooser')", "other data", tooltip="Open other data: a set, a generator or a file."),
     ]
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "data")
-        self.columns, self.rows, self.matrix = Grid("column-list"), Rows(session), Grid("correlations")
-        self.profile, self.about = Words(id="profile"), Words(id="about-data")
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "data")
+        self.columns = Grid("column-list", moved=self._preview)
+        self.rows, self.matrix = Rows(self.session), Grid("correlations")
+        self.profile, self.about = Words("profile"), Page("about")
         self.histogram, self.scatter = Plot(id="histogram"), Plot(id="scatter")
         self.form = Form("settings", self._set)
         self._table: Table | None = None
@@ -51,7 +53,18 @@ class DataPane(Pane):
     def compose(self) -> ComposeResult:
         yield Horizontal(self.columns, Vertical(self.profile, self.histogram, self.scatter), id="columns")
         yield from (self.rows, self.matrix)
-        yield Vertical(self.form, VerticalScroll(self.about), id="about")
+        yield Vertical(self.form, self.about, id="about")
+
+    def look_at(self, sight: Sight) -> None:
+        super().look_at(sight)
+        assert self.session.table
+        if self.view == "about" and self.session.notice and not self.session.notice.error:
+            self.session.notice = None
+        self.sync()
+        if sight.row is not None:
+            self.rows.find(sight.row)
+        elif sight.chart in self.session.table.names:
+            self.columns.go_to(self.session.table.names.index(sight.chart))
 
     def sync(self) -> None:
         table = self.session.table
@@ -59,13 +72,13 @@ class DataPane(Pane):
         if table is not self._table:
             if not self._table or self._table.names != table.names:
                 self._target, self.columns.row = table.names[-1], 0
-            self._table = table
+            self._table, self.columns.heading = table, counted(len(table), "row")
             self.matrix.show(sheets.Sheet(), "no columns of numbers")
         with suppress(TuilabError):
             self._target = names_in(self.session.formula().target)[0]
         if self.view == "columns":
-            self.columns.show(sheets.columns_of(table, self._target), counted(len(table), "row"))
-            self.on_grid_moved()
+            self.columns.show(sheets.columns_of(table, self._target), self.columns.heading)
+            self._preview()
         elif self.view == "rows":
             self.rows.sync()
         elif self.view == "correlations":
@@ -79,9 +92,9 @@ class DataPane(Pane):
             self.form.show(self.session.draft.source_entries(table.name), table.names)
             reading = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in table.reading)
             facts = [table.about, table.credit and f"Credit: {table.credit}", reading and f"Read with {reading}."]
-            self.about.show([*filter(None, facts), *((notice, "$text-warning") for notice in table.notices)])
+            self.about.show([*filter(None, facts), *((notice, "warning") for notice in table.notices)])
 
-    def on_grid_moved(self) -> None:
+    def _preview(self) -> None:
         if self.view == "columns" and self._table:
             self.session.ask(
                 jobs.view_column,
@@ -92,8 +105,12 @@ class DataPane(Pane):
                 failed=self._object,
             )
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("target", "kind") or self.view == "columns"
+    def action_filter(self) -> None:
+        hint = "Such as: weight > 3000 and origin in (1, 3). Leave it empty for all rows."
+        self.desk.prompt.ask("use the rows where", self.session.draft.row_choice().where, self.rows.filter, hint)
+
+    def action_exclude(self) -> None:
+        self.rows.exclude()
 
     def action_target(self) -> None:
         assert self._table
@@ -102,14 +119,11 @@ class DataPane(Pane):
             draft = self.session.draft.changed("family", None).changed("link", None)
             self.session.edit(replace(draft, formula=f"{quoted(column.name)} ~ ."))
         else:
-            self.session.tell(
-                TuilabError(f"{column.name} cannot be the target, which needs numbers that vary or two classes.")
-            )
+            raise TuilabError(f"{column.name} cannot be the target, which needs numbers that vary or two classes.")
 
     def action_kind(self) -> None:
         assert self._table
-        if not self.session.opening:
-            self._read_again(with_next_kind(self.session.draft, self._table.columns[self.columns.row]))
+        self.session.edit(with_next_kind(self.session.draft, self._table.columns[self.columns.row]))
 
     def _object(self, error: TuilabError) -> None:
         self.profile.show([])
@@ -117,13 +131,10 @@ class DataPane(Pane):
         self.scatter.say("Correct the choice of rows in the rows view, or on the Model screen.")
 
     def _show(self, view: jobs.ColumnView) -> None:
-        self.profile.show([(view.words[0], "bold"), *view.words[1:]])
+        self.profile.show([(view.words[0], "header"), *view.words[1:]])
+        self.columns.show(self.columns.sheet, view.rows)
         self.histogram.show(view.histogram)
         self.scatter.show(view.scatter)
 
     def _set(self, name: str, value: Value | None) -> None:
-        self._read_again(self.session.draft.changed(name, value))
-
-    def _read_again(self, draft: Draft) -> None:
-        self.session.edit(draft)
-        self.session.open(draft, lambda _: None)
+        self.session.edit(self.session.draft.changed(name, value))

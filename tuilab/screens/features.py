@@ -7,17 +7,19 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.content import Content
+from textual.widget import Widget
 
 from tuilab.engine import TuilabError
 from tuilab.engine.formula.expressions import Expression, written_as_factor
 from tuilab.engine.formula.terms import Formula
 from tuilab.lab import jobs
 from tuilab.lab.feature_grid import FeatureGrid
-from tuilab.lab.session import Session
-from tuilab.screens.pane import Pane
+from tuilab.screens.pane import Desk, Pane, Sight
+from tuilab.screens.widgets.field import Field
 from tuilab.screens.widgets.grid import Grid
 from tuilab.screens.widgets.plot import Plot
-from tuilab.screens.widgets.words import Field, Words
+from tuilab.screens.widgets.words import Words
 
 
 class FeaturesPane(Pane):
@@ -30,24 +32,29 @@ class FeaturesPane(Pane):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space,enter", "toggle_term", "on/off", tooltip="Add or remove the term under the cursor."),
+        Binding("enter,escape,tab", "leave", "done"),
         Binding("e", "edit", "edit formula", tooltip="Type in the formula."),
         Binding("a", "toggle_all", "all", tooltip="Add or remove this function of every column."),
-        Binding("plus,equals_sign", "resize(1)", "degree", key_display="+-", tooltip="Change a poly or spline."),
-        Binding("minus", "resize(-1)", show=False),
+        Binding(
+            "plus,equals_sign", "resize(1)", "degree", key_display="+-", tooltip="Raise the degree of a poly or spline."
+        ),
+        Binding("minus", "resize(-1)", show=False, tooltip="Lower the degree of a poly or spline."),
         Binding("asterisk", "cross", "interact", tooltip="Press on two terms to add or remove their product."),
         Binding("i", "intercept", "intercept", tooltip="Fit with or without an intercept."),
     ]
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "features")
-        self.text, self.field, self.verdict = Words(id="formula-text"), Field("formula"), Words(id="verdict")
-        self.cells, self.preview = Grid("feature-grid", cursor="cell"), Plot(id="preview")
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "features")
+        self.text, self.field, self.verdict = Words(id="formula-text"), Field(self._typed), Words()
+        self.box = Container(self.field, id="formula-box")
+        self.box.display, self.box.border_title = False, "formula"
+        self._edit = object()
+        self.cells, self.preview = Grid("feature-grid", cursor="cell", moved=self._preview), Plot(id="preview")
         self._grid: FeatureGrid | None = None
         self._marked: Expression | None = None
 
     def compose(self) -> ComposeResult:
-        self.text.border_title = self.field.border_title = "formula"
-        yield from (self.text, self.field, self.verdict, Container(self.cells, self.preview))
+        yield from (self.text, self.box, self.verdict, Container(self.cells, self.preview))
 
     def sync(self) -> None:
         table = self.session.table
@@ -67,9 +74,9 @@ class FeaturesPane(Pane):
             self.cells.row = next((i for i, column in enumerate(self._grid.rows) if i and not column.coded), 1)
         self.cells.show(self._grid.sheet(self._marked), "terms")
         self.cells.styles.max_height = len(table.columns) + 3
-        self.on_grid_moved()
+        self._preview()
 
-    def on_grid_moved(self) -> None:
+    def _preview(self) -> None:
         assert self._grid
         factor = self._grid.factor(self.cells.row, self.cells.column)
         if factor is None:
@@ -86,7 +93,13 @@ class FeaturesPane(Pane):
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.screen.focused is not self.field
+        return self.box.display == (action == "leave")
+
+    def stops(self) -> list[Widget]:
+        return [self.field if self.box.display else self.cells]
+
+    def look_at(self, sight: Sight) -> None:
+        self.action_leave()
 
     def action_toggle_term(self) -> None:
         self._rewrite(lambda grid: grid.toggled(self.cells.row, self.cells.column))
@@ -111,22 +124,14 @@ class FeaturesPane(Pane):
         self._rewrite(cross)
 
     def action_edit(self) -> None:
-        self.text.display = False
+        self.text.display, self.box.display, self._edit = False, True, object()
         self.field.edit(self.session.draft.formula)
 
-    def on_input_changed(self, event: Field.Changed) -> None:
-        if event.value != self.session.draft.formula:
-            self.session.edit(replace(self.session.draft, formula=event.value))
+    def action_leave(self) -> None:
+        self.text.display, self.box.display = True, False
 
-    def on_input_submitted(self) -> None:
-        self.on_field_left()
-
-    def on_field_left(self) -> None:
-        self.screen.set_focus(self.cells)
-
-    def on_input_blurred(self) -> None:
-        self.field.display = self.screen.focused is self.field
-        self.text.display = not self.field.display
+    def _typed(self, formula: str) -> None:
+        self.session.edit(replace(self.session.draft, formula=formula), self._edit)
 
     def _rewrite(self, edit: Callable[[FeatureGrid], Formula]) -> None:
         """A formula with a mistake is left as typed, since the grid would lose part of it."""
@@ -134,16 +139,9 @@ class FeaturesPane(Pane):
         try:
             before = self.session.formula()
         except TuilabError:
-            self.session.tell(TuilabError("The grid cannot edit a formula with a mistake. Press e to correct it."))
-            return
-        try:
-            after = edit(self._grid)
-        except TuilabError as error:
-            self.session.tell(error)
-        else:
-            self.session.edit(
-                self.session.draft if after == before else replace(self.session.draft, formula=str(after))
-            )
+            raise TuilabError("The grid cannot edit a formula with a mistake. Press e to correct it.") from None
+        after, draft = edit(self._grid), self.session.draft
+        self.session.edit(draft if after == before else replace(draft, formula=str(after)))
 
     def _accept(self, outline: jobs.Outline) -> None:
         if outline.formula == self.session.draft.formula:
@@ -154,6 +152,6 @@ class FeaturesPane(Pane):
         self._judge("", str(error).split("\n"))
 
     def _judge(self, size: str, objection: list[str]) -> None:
-        self.text.border_subtitle = self.field.border_subtitle = size
-        self.verdict.display = bool(objection)
-        self.verdict.show((line, "$text-error") for line in objection)
+        self.text.titled("formula", size)
+        self.box.border_subtitle = Content(size)
+        self.verdict.show((line, "error") for line in objection)

@@ -5,8 +5,7 @@ from textual.app import ComposeResult
 from tuilab.engine import TuilabError
 from tuilab.engine.settings import Value
 from tuilab.lab import jobs
-from tuilab.lab.session import Session
-from tuilab.screens.pane import Pane
+from tuilab.screens.pane import Desk, Pane, Sight
 from tuilab.screens.widgets.form import Form
 from tuilab.screens.widgets.words import Words
 
@@ -16,12 +15,16 @@ class ModelPane(Pane):
     gradient descent. Values that differ from the default are coloured.
     """
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "model")
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "model")
         self.form, self.objective = Form("settings", self._set), Words(id="objective")
 
     def compose(self) -> ComposeResult:
         yield from (self.form, self.objective)
+
+    def look_at(self, sight: Sight) -> None:
+        self.sync()
+        self.form.go_to(sight.knob)
 
     def sync(self) -> None:
         assert self.session.table
@@ -36,8 +39,8 @@ class ModelPane(Pane):
         self.session.edit(self.session.draft.changed(name, value))
 
     def _accept(self, outline: jobs.Outline) -> None:
-        self.objective.show([(f"minimise  {outline.objective}", "$text-accent")])
+        self.objective.show([(f"minimise  {outline.objective}", "fit")])
 
     def _object(self, error: TuilabError) -> None:
         told = str(error) == self.form.entry.error
-        self.objective.show([] if told else [(line, "$text-error") for line in str(error).split("\n")])
+        self.objective.show([] if told else [(line, "error") for line in str(error).split("\n")])

@@ -1,104 +1,148 @@
-"""The Results screen: scores beside the baseline, coefficients, statistics, charts and curves."""
+"""The Results screen: scores beside the baseline, coefficients, statistics, charts, the worst rows and curves."""
 
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 
 from tuilab.charts.curves import curve_chart
 from tuilab.lab.findings import Findings
-from tuilab.lab.session import Session
-from tuilab.lab.sheets import Sheet
-from tuilab.screens.pane import Pane
+from tuilab.lab.sheets import Sheet, worst_sheet
+from tuilab.screens.pane import VIEW_KEYS, Desk, Pane, Sight
 from tuilab.screens.widgets.grid import Grid
 from tuilab.screens.widgets.plot import Plot
-from tuilab.screens.widgets.words import Words
+from tuilab.screens.widgets.words import Page, Words
 
 NARROWEST_CHART = 38
+# In a lower pane the coefficients stand beside the scores, since beneath them few would show.
+LOWEST_STACKED = 18
 
 
 class ResultsPane(Pane):
-    """Judge the fit by its held-out scores: each row was predicted by a model that never saw it. The baseline
-    predicts the mean, on the same folds. Fold SD is how much a score varies from fold to fold.
+    """Judge the fit by its held-out scores: each row was predicted by a model that never saw it.
 
-    The coefficients are those of the fit to all rows, in the columns' own units. The details have intervals,
-    robust errors and the worst rows. A curve runs the experiment again at each value of one setting.
+    The coefficients are those of the fit to all rows, in the columns' own units. The details have the equation,
+    intervals and robust errors. The rows are those predicted worst. A curve runs the experiment again at each value of
+    one setting.
     """
 
-    VIEWS = ("summary", "details", "charts", "curves")
+    VIEWS = ("summary", "details", "charts", "rows", "curves")
+    ONLY_IN: ClassVar[dict[str, str]] = {"sort": "summary", "visit": "rows", "trace": "curves"}
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("v", "next_view", "summary/details/charts/curves", tooltip="Show the next view."),
-        Binding("tab", "notes", "notes", tooltip="Move between the coefficients and the notes, to scroll."),
+        *VIEW_KEYS,
+        Binding("s", "sort", "sort", tooltip="Sort the coefficients by size, by name or by p."),
+        Binding("enter", "visit", "see in Data", tooltip="Go to this row in the data, where e excludes it."),
         Binding("enter", "trace", "draw", tooltip="Work out the curve under the cursor."),
+        Binding("e", "app.export", "export"),
+        Binding("question_mark", "app.help", "explain"),
     ]
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "results")
-        self.caution, self.facts, self.notes, self.details = Words(), Words(id="facts"), Words(), Words(id="tables")
-        self.scores, self.coefficients, self.glance = Grid("scores"), Grid("coefficients"), Plot(id="glance")
-        self.titles, self.chart = Grid("chart-titles"), Plot()
-        self.variables, self.curve = Grid("curve-titles"), Plot()
-        self.top, self.bottom = Horizontal(self.scores, self.facts), VerticalScroll(self.notes, id="notes")
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "results")
+        self.caution, self.facts, self.verdict = Words(), Words("facts"), Words()
+        self.scores, self.ranking, self.ranking_beside, self.glance = Grid("scores"), Grid(), Grid(), Plot()
+        self.top, self.middle = (
+            Horizontal(self.scores, self.facts, self.ranking_beside),
+            Horizontal(self.ranking, self.glance),
+        )
+        self.notes, self.details, self.worst = (
+            Page("notes", "notes"),
+            Page("details", "details", wrap=False),
+            Grid("rows"),
+        )
+        self.titles, self.chart = Grid("chart-titles", moved=self._choose_chart), Plot()
+        self.variables, self.curve = Grid("curve-titles", moved=self._choose_curve), Plot()
+        self.body = Vertical()
         self.scores.can_focus = False
-        self.facts.border_title = "fit"
+        self._order, self._wanted = 0, ""
 
     def compose(self) -> ComposeResult:
         yield self.caution
-        yield Vertical(self.top, Horizontal(self.coefficients, self.glance), self.bottom, id="summary")
-        yield VerticalScroll(self.details, id="details")
-        yield Horizontal(self.titles, self.chart, id="charts")
-        yield Horizontal(self.variables, self.curve, id="curves")
+        with self.body:
+            yield Vertical(self.top, self.verdict, self.middle, self.notes, id="summary")
+            yield from (self.details, self.worst)
+            yield Horizontal(self.titles, self.chart, id="charts")
+            yield Horizontal(self.variables, self.curve, id="curves")
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.view == {"trace": "curves", "notes": "summary"}.get(action, self.view)
-
-    def action_notes(self) -> None:
-        self.screen.focus_next()
+    def look_at(self, sight: Sight) -> None:
+        super().look_at(sight)
+        self._wanted = sight.chart or self._wanted
 
     def on_resize(self) -> None:
         self.sync()
 
     def sync(self) -> None:
+        self.session.examine()
         findings = self.session.findings
-        self.caution.show([(caution := self._caution(findings), "$text-warning")])
-        self.caution.display = bool(caution)
-        self.set_class(findings is None, "-empty")
-        if findings:
+        self.caution.show([(caution, "warning")] if (caution := self._caution(findings)) else [])
+        self.body.display = findings is not None
+        if findings is None:
+            return
+        if self.view == "summary":
             self._summarise(findings)
+        elif self.view == "details":
             self.details.show(findings.details or ["Working…"])
-            self.titles.show(Sheet.listing([chart.name for chart in findings.charts]), "charts")
-            self.variables.show(Sheet.listing([name.replace("_", " ") for name in findings.variables]), "curve over")
-            self.on_grid_moved()
+        elif self.view == "rows":
+            assert self.session.table
+            heading = "the rows predicted worst" if findings.details else "working…"
+            self.worst.show(worst_sheet(findings.worst, self.session.table, findings.inputs), heading)
+        elif self.view == "charts":
+            self._list(self.titles, [chart.name for chart in findings.charts], "charts")
+        else:
+            self._list(self.variables, list(findings.variables), "curve over")
 
     def _summarise(self, findings: Findings) -> None:
         header, *rows = findings.scores
-        scores = Sheet.of(header, rows)
+        scores, ranking = Sheet.of(header, rows), findings.ranking
+        beside = bool(ranking.rows) and 0 < self.size.height < LOWEST_STACKED
         self.scores.show(scores, "scores")
         self.scores.styles.width = scores.span
-        self.top.styles.height = len(rows) + 3
+        self.top.styles.height = "1fr" if beside else len(rows) + 3
+        self.facts.titled("fit")
         self.facts.show(findings.heading)
-        self.glance.show(findings.charts[0])
-        title, table = findings.table
-        sheet = Sheet.of(table[0], table[1:], widest=60) if table else Sheet()
-        self.coefficients.show(sheet, title)
-        self.coefficients.display = bool(table)
+        self.verdict.show([[(f"{findings.verdict.word.capitalize()}: ", "header"), (findings.verdict.reason, "plain")]])
+        order = ranking.orders[self._order % len(ranking.orders)]
+        sheet, title = ranking.sheet(order), ranking.title + f" {order}" * (order != ranking.orders[0])
+        (self.ranking_beside if beside else self.ranking).show(sheet, title)
+        self.facts.display = self.middle.display = not beside
+        self.ranking_beside.display, self.ranking.display = beside, bool(ranking.rows)
         self.glance.display = self.app.size.width - sheet.span >= NARROWEST_CHART
-        self.coefficients.styles.width = max(sheet.span, len(title) + 6) if self.glance.display else "1fr"
-        self.notes.show([*((notice, "$text-warning") for notice in findings.notices), *findings.footnotes])
-        self.bottom.display = bool(findings.notices or findings.footnotes)
+        self.glance.show(findings.charts[0])
+        self.ranking.styles.width = max(sheet.span, len(title) + 6) if self.glance.display else "1fr"
+        self.notes.show([*((notice, "warning") for notice in findings.notices), *findings.footnotes])
+        self.notes.display = bool(findings.notices or (findings.footnotes and not beside))
 
-    def on_grid_moved(self) -> None:
+    def _list(self, grid: Grid, names: list[str], heading: str) -> None:
+        """The cursor keeps to its name from run to run, as soon as the list has it."""
+        grid.show(Sheet.listing([name if grid is self.titles else name.replace("_", " ") for name in names]), heading)
+        wanted = self._wanted
+        grid.go_to(names.index(wanted) if wanted in names else grid.row)
+        self._wanted = wanted
+
+    def _choose_chart(self) -> None:
+        if findings := self.session.findings:
+            self.chart.show(findings.charts[self.titles.row])
+            self._wanted = findings.charts[self.titles.row].name
+
+    def _choose_curve(self) -> None:
         if not (findings := self.session.findings):
             return
-        self.chart.show(findings.charts[self.titles.row])
-        name = list(findings.variables)[self.variables.row]
+        name = self._wanted = list(findings.variables)[self.variables.row]
         if points := self.session.curves.get(name):
             self.curve.show(curve_chart(points, name))
-        elif self.session.tracing == name:
+        elif f"drawing {name}" in self.session.work.doing:
             self.curve.say("Working… x cancels.")
         else:
             self.curve.say(f"{findings.variables[name]} Press Enter to draw the error against it.")
+
+    def action_sort(self) -> None:
+        self._order += 1
+        self.sync()
+
+    def action_visit(self) -> None:
+        if (findings := self.session.findings) and findings.worst:
+            self.desk.look_at(Sight("data", "rows", row=findings.worst[self.worst.row].row))
 
     def action_trace(self) -> None:
         if findings := self.session.findings:
@@ -106,8 +150,11 @@ class ResultsPane(Pane):
 
     def _caution(self, findings: Findings | None) -> str:
         if findings is None:
-            working = self.session.playback and self.session.playback.working
-            return "Training. The results will appear here." if working else "No results yet. Press r to run."
+            return (
+                "No results yet. Press r to run."
+                if self.session.work.idle
+                else "Working. The results will appear here."
+            )
         if findings.experiment != self.session.draft.experiment_if_sound():
             return "These results are from before your last change. Press r to run it."
         return ""

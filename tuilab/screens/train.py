@@ -1,97 +1,78 @@
-"""The Train screen: loss and fit as they change, and the folds as they come in."""
+"""The Train screen: the fit as it changes, the transport that replays it, and the knobs."""
 
 import time
-from collections.abc import Iterator
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.widget import Widget
 
 from tuilab.charts.chart import Chart
-from tuilab.engine.errors import counted
-from tuilab.engine.text import padded
+from tuilab.engine.text import shown
+from tuilab.lab import readouts
 from tuilab.lab.playback import Playback
-from tuilab.lab.session import Session
-from tuilab.screens.pane import Pane
+from tuilab.lab.sheets import Paragraph
+from tuilab.lab.stage import FIT_VIEWS, Remark, Stage
+from tuilab.screens.console import console
+from tuilab.screens.pane import Desk, Pane, Sight
 from tuilab.screens.widgets.branches import Branches
-from tuilab.screens.widgets.lines import Line, Lines
 from tuilab.screens.widgets.plot import Plot
+from tuilab.screens.widgets.words import Page, Words
 
 FRAME_SECONDS = 0.1
-FEED_WIDTHS = (10, 6, 21, 11)
-# In a pane of this size, the folds get a chart of their own.
-WIDE, TALL = 110, 29
+# From the first height a pane has a feed of steps, and from the second, if it is wide, a third chart beside that.
+FEED_HEIGHT, TALL, WIDE = 20, 29, 110
+TRANSPORT = ("pause", "step", "rewind", "skip", "speed", "next_view", "next_chart", "flip")
 
 
-class Feed(Lines):
-    def __init__(self, session: Session, branches: Branches) -> None:
-        super().__init__(id="feed")
-        self.session, self.branches = session, branches
-
-    def lines(self, width: int, height: int) -> Iterator[Line]:
-        if (playback := self.session.playback) is None:
-            return
-        yield [(f" {text} ", ink) for text, ink in playback.status()]
-        coverage = playback.frame.snapshot.remark if playback.frame else ""
-        if reading := self.branches.in_full if self.branches.display else coverage and f"coverage: {coverage}":
-            yield [(f" {reading}", "fit")]
-        for place, (*cells, remark) in enumerate(playback.feed(height - 2 - bool(reading))):
-            text = " " + "".join(padded(cell, FEED_WIDTHS[j], right=j > 0) for j, cell in enumerate(cells)) + "   "
-            yield [(text + remark, "plain")] if place else [(text, "muted"), self._pointer()]
-
-    def _pointer(self) -> tuple[str, str]:
-        if (findings := self.session.findings) is None:
-            return "", "plain"
-        if findings.notices:
-            return f"5: results, {counted(len(findings.notices), 'notice')}", "warning"
-        return "5: results", "good"
-
-
-class TrainPane(Pane, can_focus=True):
+class TrainPane(Pane):
     """Watch the fit. The engine runs at full speed, and this is a replay paced for the eye: the first fold step
-    by step, then each other fold, then the fit to all rows. The results are ready as soon as the engine is.
+    by step, then each other fold, then the fit to all rows.
 
-    A held-out loss that rises while the training loss falls is overfitting.
+    The bottom line has the knobs. Turning one refits at once, and leaves a trail of the errors at each setting. A
+    held-out error that rises while the training error falls is overfitting.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "pause", "pause", tooltip="Pause or play; at the end, play again."),
-        Binding("comma", "step(-1)", "step", key_display=",.", tooltip="Go back or forward one frame."),
-        Binding("full_stop", "step(1)", show=False),
-        Binding("enter", "skip", "end", tooltip="Skip to the latest frame."),
+        Binding("comma", "step(-1)", "step", key_display=",.", tooltip="Step back."),
+        Binding("full_stop", "step(1)", show=False, tooltip="Step forward."),
+        Binding("up,k", "knob(-1)", "knob", key_display="↑↓", tooltip="Take the previous knob."),
+        Binding("down,j", "knob(1)", show=False, tooltip="Take the next knob."),
+        Binding("left", "turn(-1)", "turn", key_display="←→", tooltip="Turn the knob down, and refit."),
+        Binding("right", "turn(1)", show=False, tooltip="Turn the knob up, and refit."),
         Binding(
-            "left",
-            "along(-1)",
-            "fit view",
-            key_display="←→",
-            tooltip="Draw the fit along another column, or another way.",
+            "v", "next_view(1)", "left view", tooltip="Change the left view: loss, folds, trail, weights, surface…"
         ),
-        Binding("right", "along(1)", show=False),
-        Binding("v", "swap", "left view", tooltip="Show the loss by step, the loss by fold, or a tree."),
-        Binding("f", "fold", "fold", tooltip="Fold or unfold the tree's branch under the cursor, which ↑↓ move."),
-        Binding("up", "climb(-1)", show=False),
-        Binding("down", "climb(1)", show=False),
-        Binding("x", "app.cancel", "cancel", tooltip="Stop the engine at once; ctrl+c does too."),
+        Binding("V", "next_view(-1)", show=False),
+        Binding("c", "next_chart(1)", "right chart", tooltip="Draw the fit along another column, or another way."),
+        Binding("tab", "next_panel(1)", "tree", tooltip="Move between the tree and the knobs."),
+        Binding("f", "app.fill", "full"),
+        Binding("t", "type", "type", tooltip="Type the knob's value."),
+        Binding("d", "reset", "default", tooltip="Put the knob back to its default."),
+        Binding("g,home", "rewind", "ends", key_display="gG", tooltip="Go to the start of the run."),
+        Binding("G,end,enter", "skip", show=False, tooltip="Go to the end of the run."),
+        Binding("plus,equals_sign", "speed(1)", "speed", key_display="+-", tooltip="Play faster."),
+        Binding("minus", "speed(-1)", show=False, tooltip="Play slower."),
+        Binding("l", "flip", "log", tooltip="Put the loss on a log axis, or a linear one."),
     ]
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "train")
-        self.branches = Branches("branches")
-        self.loss, self.fit, self.folds, self.feed = (
-            Plot(id="loss"),
-            Plot(id="fit"),
-            Plot(id="folds"),
-            Feed(session, self.branches),
-        )
-        self.branches.display = self._had_tree = False
-        self._along = self._turn = 0
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "train")
+        self.stage = Stage(self.session)
+        self.branches, self.rules = Branches(moved=self.sync), Page("stopping rules", wrap=False)
+        self.left, self.fit, self.third = Plot(), Plot(), Plot()
+        self.feed, self.readout = Words("feed", wrap=False), Words("readout", wrap=False)
+        self.lower = Horizontal(self.feed, self.third, id="train-lower")
+        self.rules.can_focus = False
         self._drawn: object = None
+        self._fit_drawn: object = None
         self._last_tick = 0.0
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self.branches, self.loss, self.fit, id="train-charts")
-        yield Horizontal(self.feed, self.folds, id="train-feed")
+        yield Horizontal(self.branches, self.rules, self.left, self.fit)
+        yield from (self.lower, self.readout)
 
     def on_mount(self) -> None:
         self._clock = self.set_interval(FRAME_SECONDS, self._tick, pause=True)
@@ -99,99 +80,147 @@ class TrainPane(Pane, can_focus=True):
     def on_resize(self) -> None:
         self.sync()
 
-    def sync(self) -> None:
-        playback = self.session.playback
+    def look_at(self, sight: Sight) -> None:
         self._last_tick = time.monotonic()
-        self._clock.resume()
-        if playback is None:
-            self.loss.say("Press r to train.", "loss")
-            self.fit.say("To watch it descend, set the solver to gd on the Model screen (3).", "fit")
-            self.folds.display = self.branches.display = False
-            self.loss.display = True
-            self.feed.repaint()
+        if sight.view or sight.chart or sight.knob:
+            self.stage.asked, self.stage.knob_name = sight.view, sight.knob
+            self.stage.along = FIT_VIEWS.get(sight.chart, sight.chart or None)
+
+    def stops(self) -> list[Widget]:
+        return [self, *[self.branches] * self.branches.display]
+
+    def sync(self) -> None:
+        if not (self.display and self.session.table):
+            return
+        playback, (width, height) = self.session.playback, self.size
+        self._drawn = self._state
+        self.third.display = width >= WIDE and height >= TALL
+        self.lower.display = bool(playback) and height >= FEED_HEIGHT
+        self.lower.styles.height = feed = height // 3 if self.third.display else 4
+        if playback:
+            self._chart(playback)
+            self.feed.show(readouts.feed(playback, feed - 1))
+            if playback.moving:
+                self._clock.resume()
         else:
-            self._draw(playback)
+            self.branches.display, self.rules.display, self.left.display, self._fit_drawn = False, False, True, None
+            self.left.say("Press r to train, or turn a knob with ← and →.", "loss")
+            self.fit.say("To watch it descend, set the solver to gd on the Model screen (3).", "fit")
+        knobs = readouts.knob_line(self.session.panel.knobs, self.stage.knob, self.stage.chosen, width or 80)
+        self.readout.show([*(self._readings(playback) if playback else []), knobs])
+
+    @property
+    def _state(self) -> object:
+        playback = self.session.playback
+        return playback and (playback, playback.at, len(playback.reel.frames), playback.working)
 
     def _tick(self) -> None:
         playback, now = self.session.playback, time.monotonic()
+        # A clock that stood still does not make up for it.
+        seconds, self._last_tick = min(now - self._last_tick, 2 * FRAME_SECONDS), now
         if playback and self.display:
-            playback.advance(now - self._last_tick)
-            self._draw(playback)
-        self._last_tick = now
-        if not (playback and self.display and (playback.working or not (playback.at_end or playback.paused))):
+            playback.advance(seconds)
+        if not (playback and self.display and (playback.moving or self._state != self._drawn)):
             self._clock.pause()
+        elif self._state != self._drawn and console(self).link.clear:
+            self.session.changed()
 
-    def _draw(self, playback: Playback) -> None:
-        reel, at = playback.reel, playback.at
-        state = (
-            playback,
-            at,
-            len(reel.frames),
-            bool(reel.opening),
-            playback.working,
-            self._along,
-            self._turn,
-            self.size,
-        )
-        self.feed.repaint()
-        if state == self._drawn:
-            return
-        self._drawn = state
-        roomy = self.size.width >= WIDE and self.size.height >= TALL
-        branches = playback.frame.snapshot.branches if playback.frame else ()
-        # None stands for the tree, which comes first where there is one.
-        panes = [*[None] * bool(branches), *reel.loss_chart(at), *reel.fold_chart(at)]
-        turn = self._turn % max(len(panes), 1)
-        main, *others = (panes[turn:] + panes[:turn]) or [Chart("")]
-        others = [chart for chart in others if chart]
-        self.branches.display, self.loss.display = main is None, main is not None
-        self.folds.display = roomy and bool(others)
-        if main is None:
-            self.branches.grow(branches)
-            self.feed.repaint()
-        for plot, shown in ((self.loss, [main]), (self.folds, others), (self.fit, reel.fit_chart(at, self._along))):
-            if shown and shown[0] and shown[0].series:
-                plot.show(shown[0])
-            else:
-                plot.say("working…" if playback.working else playback.failure or "Solved in one go, with no folds.")
-        if self._had_tree != self.branches.display:
-            self._had_tree = self.branches.display
-            self.refresh_bindings()
+    def _chart(self, playback: Playback) -> None:
+        stage, frame = self.stage, playback.frame
+        view, *others = stage.views(playback) or [""]
+        self.branches.display, self.rules.display = view == "tree", view == "rules"
+        self.left.display = view not in ("tree", "rules")
+        nothing = Remark("working…" if playback.working else playback.failure or "It was solved in one go.")
+        if view == "tree" and frame:
+            self.branches.grow(frame.snapshot.branches)
+        elif view == "rules":
+            gauges = playback.reel.frames[min(playback.at, playback.reel.steps - 1)].gauges
+            self.rules.show(readouts.rule_lines(gauges, (self.rules.size.width or self.size.width // 2 - 4) - 1))
+        else:
+            _put(self.left, stage.chart(playback, view) or nothing)
+        if self.third.display:
+            third = next((each for each in others if each not in ("tree", "rules")), "")
+            _put(self.third, stage.chart(playback, third) or nothing)
+        if (wanted := (frame or nothing, stage.fit_view(playback))) != self._fit_drawn:
+            self._fit_drawn = wanted
+            _put(self.fit, playback.reel.fit_chart(playback.at, wanted[1]) or nothing)
+
+    def _readings(self, playback: Playback) -> list[Paragraph]:
+        """The status, and above it the most telling of the other readings, if there is room."""
+        frame = playback.frame
+        reading: Paragraph = ""
+        if self.screen.focused is self.branches:
+            reading = (f" {self.branches.in_full}", "fit")
+        elif frame and frame.snapshot.remark:
+            reading = (f" coverage: {frame.snapshot.remark}", "fit")
+        elif not playback.moving and playback.at_end:
+            reading = readouts.pointer(self.session.findings) if self.lower.display and self.session.ran else ""
+        elif frame and frame.gauges and self.lower.display:
+            reading = readouts.rule_line(frame.gauges)
+        return [*[reading] * bool(reading or self.lower.display), readouts.status(playback)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("fold", "climb") or self.branches.display
+        if action == "next_panel":
+            return self.branches.display
+        return action not in TRANSPORT or self.session.playback is not None
 
-    def action_fold(self) -> None:
-        self.branches.fold()
-
-    def action_climb(self, rows: int) -> None:
-        self.branches.action_move(rows)
-        self.feed.repaint()
+    @property
+    def _playback(self) -> Playback:
+        assert self.session.playback
+        return self.session.playback
 
     def action_pause(self) -> None:
-        if playback := self.session.playback:
-            if playback.at_end and not playback.working:
-                playback.seek(0)
-                playback.paused = False
-            else:
-                playback.paused = not playback.paused
-            self.sync()
+        self._playback.play_or_pause()
+        self.sync()
 
     def action_step(self, frames: int) -> None:
-        if playback := self.session.playback:
-            playback.seek(playback.at + frames)
-            playback.paused = playback.working or not playback.at_end
-            self.sync()
+        self._playback.step(frames)
+        self.sync()
+
+    def action_rewind(self) -> None:
+        self.action_step(-self._playback.at)
 
     def action_skip(self) -> None:
-        if playback := self.session.playback:
-            playback.skip()
-            self.sync()
-
-    def action_along(self, change: int) -> None:
-        self._along += change
+        self._playback.skip()
         self.sync()
 
-    def action_swap(self) -> None:
-        self._turn += 1
+    def action_speed(self, change: int) -> None:
+        self._playback.change_speed(change)
         self.sync()
+
+    def action_next_view(self, change: int = 1) -> None:
+        self.stage.next_view(self._playback, change)
+        self.sync()
+
+    def action_next_chart(self, change: int) -> None:
+        self.stage.next_fit_view(self._playback, change)
+        self.sync()
+
+    def action_flip(self) -> None:
+        self.stage.flipped, self.stage.asked = not self.stage.flipped, "loss"
+        self.sync()
+
+    def action_knob(self, change: int) -> None:
+        self.stage.choose_knob(change)
+        self.sync()
+
+    def action_turn(self, direction: int) -> None:
+        self.stage.turn(direction)
+
+    def action_type(self) -> None:
+        def accept(typed: str) -> None:
+            self.stage.set_knob(knob.setting.parse(typed) if knob and typed else None)
+
+        if knob := self.stage.knob:
+            setting = knob.setting
+            self.desk.prompt.ask(f"{setting.label}: {setting.accepts}", shown(knob.value), accept, replacing=True)
+
+    def action_reset(self) -> None:
+        self.stage.set_knob(None)
+
+
+def _put(plot: Plot, content: Chart | Remark) -> None:
+    if isinstance(content, Remark):
+        plot.say(*content)
+    else:
+        plot.show(content)

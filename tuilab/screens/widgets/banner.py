@@ -8,8 +8,9 @@ from tuilab.engine.text import shortened
 from tuilab.engine.text import width as cells
 from tuilab.screens.widgets.lines import Line, Lines
 
-TABS = ("data", "features", "model", "train", "results")
-EVERYWHERE = (("r", "run"), ("?", "help"), ("q", "quit"))
+TABS = ("data", "features", "model", "train", "results", "runs")
+EVERYWHERE = ((":", "commands"), ("r", "run"), ("?", "help"), ("q", "quit"))
+SHORTEST_PART = 12
 
 
 class Banner(Lines):
@@ -23,13 +24,15 @@ class Banner(Lines):
     def lines(self, width: int, height: int) -> Iterator[Line]:
         tabs = [(label, "cursor" if tab == self._tab else "plain") for tab, label in _labels()]
         keys = [piece for key, word in EVERYWHERE for piece in ((f" {key}", "fit"), (f" {word} ", "plain"))]
-        room = width - sum(len(text) for text, _ in tabs + keys)
-        yield [*tabs, (" " * room, "plain"), *keys] if room >= 0 else tabs
+        while (room := width - sum(len(text) for text, _ in tabs + keys)) < 0 and keys:
+            del keys[:2]
+        yield [*tabs, (" " * room, "plain"), *keys]
         # The longest part, usually the formula, gives way so that the others stay whole.
         parts = list(self._experiment)
-        if parts and (over := cells(" · ".join(parts)) + 2 - width) > 0:
-            longest = parts.index(max(parts, key=cells))
-            parts[longest] = shortened(parts[longest], max(cells(parts[longest]) - over, 12))
+        most = min(max(map(cells, parts), default=0), width)
+        while most > SHORTEST_PART and sum(min(cells(part), most) + 3 for part in parts) - 1 > width:
+            most -= 1
+        parts = [shortened(part, most) for part in parts]
         yield [(" " + " · ".join(parts), "plain")]
 
     async def on_click(self, event: events.Click) -> None:

@@ -1,6 +1,9 @@
-"""A foldable tree, whose cursor is moved by the screen that holds it."""
+"""A foldable tree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
 
 from tuilab.engine.errors import counted
 from tuilab.engine.explanations import Branch
@@ -8,16 +11,16 @@ from tuilab.lab.outline import Trail, outline
 from tuilab.screens.widgets.grid import Grid
 
 
-class Branches(Grid, can_focus=False):
-    def __init__(self, id: str) -> None:
-        super().__init__(id)
+class Branches(Grid):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,left,right", "fold", "fold", tooltip="Fold or unfold the branch under the cursor."),
+    ]
+
+    def __init__(self, moved: Callable[[], None]) -> None:
+        super().__init__(moved=moved)
         self._branches: Sequence[Branch] = ()
         self._folded: set[Trail] = set()
         self._trails: list[Trail] = []
-
-    @property
-    def shows_cursor(self) -> bool:
-        return True
 
     def grow(self, branches: Sequence[Branch]) -> None:
         self._branches = branches
@@ -29,6 +32,6 @@ class Branches(Grid, can_focus=False):
         """The node under the cursor, which the outline may have had to cut short."""
         return self.sheet.row(self.row)[1][0].lstrip(" ·▸▾") if self.row else ""
 
-    def fold(self) -> None:
+    def action_fold(self) -> None:
         self._folded ^= set(self._trails[self.row : self.row + 1])
         self.grow(self._branches)

@@ -1,24 +1,24 @@
 """A scrolling table with a cursor, which draws only the rows in view."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import ClassVar, Literal
 
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.message import Message
 
 from tuilab.engine.text import literal, padded, shortened
 from tuilab.engine.text import width as cells
 from tuilab.lab.sheets import Cell, Row, Sheet
 from tuilab.screens.widgets.lines import Line, Lines
+from tuilab.screens.widgets.words import FAR
 
-FAR = 10**9
 NARROWEST_NAMES = 10
 
 
 class Grid(Lines, can_focus=True):
     """With a cursor on cells, `column` counts the columns after the first."""
 
+    PANEL = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)", show=False),
         Binding("down,j", "move(1)", show=False),
@@ -30,11 +30,11 @@ class Grid(Lines, can_focus=True):
         Binding("end,G", f"move({FAR})", show=False),
     ]
 
-    class Moved(Message):
-        pass
-
-    def __init__(self, id: str, cursor: Literal["row", "cell"] = "row") -> None:
+    def __init__(
+        self, id: str | None = None, cursor: Literal["row", "cell"] = "row", moved: Callable[[], None] = lambda: None
+    ) -> None:
         super().__init__(id=id)
+        self.moved = moved
         self.sheet, self.cursor, self.heading = Sheet(), cursor, ""
         self.row = self.column = 0
         self._top = self._first = 0
@@ -104,7 +104,7 @@ class Grid(Lines, can_focus=True):
         self.row = max(0, min(row, self.sheet.count - 1))
         self.column = self.column if column is None else max(0, min(column, len(self.sheet.widths) - 2))
         self.repaint()
-        self.post_message(self.Moved())
+        self.moved()
 
     def action_move(self, rows: int) -> None:
         self.go_to(self.row + rows)
@@ -133,6 +133,14 @@ class Grid(Lines, can_focus=True):
     def watch_has_focus(self, has_focus: bool) -> None:
         super().watch_has_focus(has_focus)
         self.repaint()
+
+
+class List(Grid, can_focus=False):
+    """A grid whose cursor is moved by what holds it."""
+
+    @property
+    def shows_cursor(self) -> bool:
+        return True
 
 
 def _earliest_start(widths: list[int], room: int) -> int:

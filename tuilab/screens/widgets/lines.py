@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import ClassVar
 
 from rich.segment import Segment
@@ -13,20 +14,41 @@ from textual.widget import Widget
 
 from tuilab.engine.text import literal
 
-INKS = ("plain", "muted", "header", "rows", "fit", "train", "held", "good", "warning", "error", "cursor")
+INKS = (
+    "plain",
+    "muted",
+    "header",
+    "italic",
+    "rows",
+    "fit",
+    "train",
+    "held",
+    "good",
+    "warning",
+    "error",
+    "cursor",
+    "knob",
+)
 SHADES = tuple(f"shade{step}" for step in range(7))
 Line = Iterable[tuple[str, str]]  # stretches of text, each with its ink
 
 
 class Lines(Widget):
+    """One that is a `PANEL` has a border, and can fill the screen."""
+
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"ink--{ink}" for ink in INKS + SHADES}
-    ALLOW_SELECT = False
+    ALLOW_MAXIMIZE = True
+    PANEL: ClassVar[bool] = False
 
     _strips: Sequence[Strip] = ()
     _titles: Sequence[str] = ()
 
     def lines(self, width: int, height: int) -> Iterable[Line]:
         raise NotImplementedError
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*self._titles, *(strip.text for strip in self._strips)])
 
     def ink(self, name: str) -> Style:
         """An ink's style. After a space may come the shade that it lies on."""
@@ -36,16 +58,21 @@ class Lines(Widget):
 
     def repaint(self) -> None:
         width, height = self.size
-        if not width:
+        if not width or not self.is_mounted:
             return
         style = cache(self.ink)
         before = self._strips
         self._strips = [
             Strip(Segment(literal(text), style(ink)) for text, ink in line).adjust_cell_length(width, style("plain"))
             for line in self.lines(width, height)
-        ]
-        if changed := [y for y in range(height) if before[y : y + 1] != self._strips[y : y + 1]]:
-            self.refresh(*(Region(0, y, width, 1) for y in changed))
+        ][:height]
+        pairs = enumerate(zip_longest(before, self._strips))
+        if changed := [_changed_span(old, new, y, width) for y, (old, new) in pairs if old != new]:
+            self.refresh(*changed)
+
+    def restyle(self) -> None:
+        self._titles = ()
+        self.repaint()
 
     def render_line(self, y: int) -> Strip:
         return self._strips[y] if y < len(self._strips) else Strip.blank(self.size.width, self.rich_style)
@@ -62,3 +89,12 @@ class Lines(Widget):
 
     def on_show(self) -> None:
         self.repaint()
+
+
+def _changed_span(old: Strip | None, new: Strip | None, y: int, width: int) -> Region:
+    """From the first cell that differs to the last, or with wide characters about, the whole line."""
+    cells = [[(letter, style) for text, style, _ in strip or () for letter in text] for strip in (old, new)]
+    if any(len(each) != width for each in cells):
+        return Region(0, y, width, 1)
+    differing = [x for x, (one, other) in enumerate(zip(*cells, strict=True)) if one != other] or [0]
+    return Region(differing[0], y, differing[-1] + 1 - differing[0], 1)

@@ -9,16 +9,19 @@ from textual.style import Style
 from tuilab.charts.chart import Chart
 from tuilab.charts.drawing import draw
 from tuilab.engine.text import literal, shortened
+from tuilab.screens.console import console
 from tuilab.screens.widgets.lines import Line, Lines
 
 
 class Plot(Lines):
+    PANEL = True
     _chart = Chart("")
     _message = ""
 
     def show(self, chart: Chart) -> None:
-        self._chart, self._message = chart, ""
-        self.repaint()
+        if chart is not self._chart:
+            self._chart, self._message = chart, ""
+            self.repaint()
 
     def say(self, message: str, title: str = "") -> None:
         """Words in place of a chart."""
@@ -26,7 +29,8 @@ class Plot(Lines):
         self.repaint()
 
     def lines(self, width: int, height: int) -> Iterable[Line]:
-        chart = self._chart
+        look = console(self).look
+        chart = self._chart.in_colour(look.colour)
         keys = [Content.styled(literal(key), Style.from_rich_style(self.ink(ink))) for key, ink in chart.legend]
         while sum(key.cell_length + 2 for key in keys) + 2 > width and keys:
             keys.pop()
@@ -34,7 +38,7 @@ class Plot(Lines):
             keys.append(Content(literal(chart.note)))
         self.titled(shortened(chart.title, width - 4), Content("  ").join(keys))
         if not self._message:
-            return draw(chart, width, height).rows
+            return draw(chart, width, height, look).rows
         text = textwrap.wrap(self._message, max(width - 4, 1))
         blank: list[Line] = [[]] * ((height - len(text)) // 2)
         return [*blank, *([(line.center(width), "muted")] for line in text)]

@@ -1,11 +1,6 @@
-"""The table's rows, which can be filtered by a condition or excluded one by one."""
-
-from typing import ClassVar
+"""The table's rows, as far as they meet the draft's condition, with those that are excluded struck out."""
 
 import numpy as np
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Vertical
 
 from tuilab.engine import TuilabError
 from tuilab.engine.errors import counted
@@ -13,59 +8,44 @@ from tuilab.engine.rows import as_ranges
 from tuilab.lab.session import Session
 from tuilab.lab.sheets import rows_of
 from tuilab.screens.widgets.grid import Grid
-from tuilab.screens.widgets.words import Field, Words
 
 
-class Rows(Vertical):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "filter", "filter", tooltip="Use only the rows that meet a condition."),
-        Binding("e", "exclude", "exclude", tooltip="Leave the row under the cursor out of the fit, or take it back."),
-    ]
-
+class Rows(Grid):
     def __init__(self, session: Session) -> None:
-        super().__init__(id="rows")
+        super().__init__("rows")
         self.session = session
-        self.grid, self.objection = Grid("row-grid"), Words()
-        self.field = Field("where", "such as: weight > 3000 and origin in (1, 3)")
-        self.field.border_title = "use the rows where"
         self._shown, self._struck = np.empty(0, np.intp), np.empty(0, bool)
-
-    def compose(self) -> ComposeResult:
-        yield from (self.grid, self.field, self.objection)
+        self._objection: TuilabError | None = None
 
     def sync(self) -> None:
         table, choice = self.session.table, self.session.draft.row_choice()
         assert table
-        self._shown, self._struck, objection = np.arange(len(table)), np.zeros(len(table), bool), []
+        self._shown, self._struck, self._objection = np.arange(len(table)), np.zeros(len(table), bool), None
+        heading = counted(len(table), "row")
         try:
             self._struck = choice.struck(table)
             self._shown = np.flatnonzero(choice.meeting(table))
+            heading = f"{len(self._shown):,} of {heading}, where {choice.where}" if choice.where else heading
         except TuilabError as error:
-            objection = str(error).split("\n")
-        self.objection.display = bool(objection)
-        self.objection.show((line, "$text-error") for line in objection)
-        heading = counted(len(table), "row")
-        if choice.where and not objection:
-            heading = f"{len(self._shown):,} of {heading}, where {choice.where}"
+            self._objection, heading = error, error.args[0]
         if struck := int(self._struck[self._shown].sum()):
             heading += f"; {struck:,} excluded"
-        self.grid.show(rows_of(table, self._shown, self._struck), heading)
+        self.show(rows_of(table, self._shown, self._struck), heading)
 
-    def action_exclude(self) -> None:
-        if len(self._shown) and not self.objection.display:
-            self._struck[self._shown[self.grid.row]] ^= True
+    def find(self, row: int) -> None:
+        """Go to a row of the table, counted from 0."""
+        self.go_to(int(np.searchsorted(self._shown, row)))
+
+    def exclude(self) -> None:
+        if self._objection:
+            raise self._objection
+        if len(self._shown):
+            self._struck[self._shown[self.row]] ^= True
             self.session.edit(self.session.draft.changed("exclude", as_ranges(self._struck) or None))
 
-    def action_filter(self) -> None:
-        self.field.edit(self.session.draft.row_choice().where)
-
-    def on_input_submitted(self, event: Field.Submitted) -> None:
-        self.session.edit(self.session.draft.changed("where", event.value.strip() or None))
-        if not self.objection.display:
-            self.on_field_left()
-
-    def on_field_left(self) -> None:
-        self.screen.set_focus(self.grid)
-
-    def on_input_blurred(self) -> None:
-        self.field.display = self.screen.focused is self.field
+    def filter(self, condition: str) -> None:
+        """A condition with a mistake is refused."""
+        assert self.session.table
+        draft = self.session.draft.changed("where", condition or None)
+        draft.row_choice().meeting(self.session.table)
+        self.session.edit(draft)

@@ -1,51 +1,95 @@
-"""Text that is shown exactly as it is."""
+"""Paragraphs that are shown exactly as they are, wrapped to fit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from rich.highlighter import Highlighter
 from rich.text import Text
 from textual.binding import Binding, BindingType
-from textual.content import Content
-from textual.message import Message
-from textual.widgets import Input, Static
+from textual.geometry import Size
 
 from tuilab.engine.text import literal
+from tuilab.engine.text import width as cells
+from tuilab.lab.sheets import Paragraph, Pieces
+from tuilab.screens.widgets.lines import Line, Lines
+
+FAR = 10**9
 
 
-class Words(Static):
-    def show(self, lines: Iterable[str | tuple[str, str]]) -> None:
-        """Each line is text, or text with a style."""
-        styled = [(line, "") if isinstance(line, str) else line for line in lines]
-        content = Content("\n").join(Content.styled(literal(text), style) for text, style in styled)
-        if not (isinstance(self.content, Content) and content.is_same(self.content)):
-            self.update(content)
+class Words(Lines):
+    """As tall as its text, unless styled otherwise. Lines of a table are cut short, and do not `wrap`."""
+
+    def __init__(self, id: str | None = None, wrap: bool = True) -> None:
+        super().__init__(id=id)
+        self._wrap = wrap
+        self._paragraphs: list[Pieces] = []
+        self._wrapped: dict[int, list[Pieces]] = {}
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*self._titles, *("".join(text for text, _ in each) for each in self._paragraphs)])
+
+    def show(self, paragraphs: Iterable[Paragraph]) -> None:
+        pieces = [[(p, "plain")] if isinstance(p, str) else [p] if isinstance(p, tuple) else p for p in paragraphs]
+        if pieces != self._paragraphs:
+            width = self.size.width
+            height = len(self.wrapped(width)) if width else -1
+            self._paragraphs, self._wrapped = pieces, {}
+            if not width or len(self.wrapped(width)) != height:
+                self.refresh(layout=True)
+            self.repaint()
+
+    def wrapped(self, width: int) -> list[Pieces]:
+        if width not in self._wrapped:
+            self._wrapped[width] = [line for each in self._paragraphs for line in self._broken(each, max(width, 2))]
+        return self._wrapped[width]
+
+    def _broken(self, pieces: Pieces, width: int) -> Iterator[Pieces]:
+        if not self._wrap or sum(cells(text) for text, _ in pieces) <= width:
+            yield pieces
+            return
+        for line in Text.assemble(*((literal(text), ink) for text, ink in pieces)).wrap(self.app.console, width):
+            yield [(line.plain[span.start : span.end], str(span.style)) for span in line.spans]
+
+    def lines(self, width: int, height: int) -> Iterable[Line]:
+        return self.wrapped(width)[:height]
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self.wrapped(width))
 
 
-class _Literally(Highlighter):
-    def highlight(self, text: Text) -> None:
-        text.plain = literal(text.plain)
+class Page(Words, can_focus=True):
+    """Words in a border, which scroll."""
 
+    PANEL = True
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1)", show=False),
+        Binding("down,j", "move(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("pagedown,space", "page(1)", show=False),
+        Binding("home,g", f"move({-FAR})", show=False),
+        Binding("end,G", f"move({FAR})", show=False),
+    ]
 
-class Field(Input):
-    """A line to type in. It does not blink, which would keep a slow link busy, and Esc leaves it."""
+    def __init__(self, heading: str, id: str | None = None, wrap: bool = True) -> None:
+        super().__init__(id, wrap)
+        self.heading, self.top = heading, 0
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", "accept"), Binding("escape", "leave", "leave")]
+    def lines(self, width: int, height: int) -> Iterable[Line]:
+        lines = self.wrapped(width)
+        self.top = max(0, min(self.top, len(lines) - height))
+        below = len(lines) - height - self.top
+        self.titled(self.heading, "  ".join(filter(None, ["↑" * bool(self.top), f"↓ {below:,} more" * (below > 0)])))
+        return lines[self.top : self.top + height]
 
-    class Left(Message):
-        pass
+    def action_move(self, lines: int) -> None:
+        self.top += lines
+        self.repaint()
 
-    def __init__(self, id: str, placeholder: str = "") -> None:
-        super().__init__(id=id, placeholder=placeholder, compact=True, select_on_focus=False, highlighter=_Literally())
-        self.cursor_blink = self.display = False
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * max(1, self.size.height - 1))
 
-    def edit(self, text: str, replacing: bool = False) -> None:
-        """Take the keys, starting from this text. If `replacing`, typing starts afresh."""
-        self.display, self.value = True, text
-        self.cursor_position = len(text)
-        if replacing:
-            self.select_all()
-        self.screen.set_focus(self)
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(2)
 
-    def action_leave(self) -> None:
-        self.post_message(self.Left())
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-2)
