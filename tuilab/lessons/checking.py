@@ -5,15 +5,18 @@ from functools import cache
 
 from tuilab.engine import Experiment, Table, TuilabError
 from tuilab.engine.curves import variables
+from tuilab.engine.degrees import degree_of
 from tuilab.engine.errors import nearest
+from tuilab.engine.experiment import all_settings
+from tuilab.engine.models.linear import Linear
 from tuilab.engine.preparation import prepare, read_formula
 from tuilab.engine.settings import declared
 from tuilab.engine.source import Source
 from tuilab.lessons.figures import OF_COLUMN, lookup
 from tuilab.lessons.lesson import Lesson, Step
-from tuilab.lessons.reading import blamed_on
+from tuilab.lessons.reading import PLACES, WORDS, blamed_on
 from tuilab.lessons.wording import placeholders
-from tuilab.readers import load
+from tuilab.readers import catalogue, load
 
 VIEWS = {
     "data": ("columns", "rows", "correlations", "about"),
@@ -44,6 +47,10 @@ def _check_step(step: Step, loaded: Callable[[Source], Table]) -> None:
         prepare(experiment, loaded(experiment.data))
         return loaded(experiment.data)
 
+    keys = [*WORDS, *PLACES, "like", "data", "formula", *all_settings()]
+    for key in step.settings:
+        if key not in keys:
+            raise TuilabError(f"There is no key or setting {key}. {nearest(key, keys)}")
     tables = {"": table_of("")}
     for name in step.variants:
         with blamed_on(f"in the experiment {name}"):
@@ -56,7 +63,7 @@ def _check_step(step: Step, loaded: Callable[[Source], Table]) -> None:
     _choose("screen", step.screen, VIEWS, "the lab")
     _choose("view", step.view, VIEWS[step.screen], f"the {step.screen} screen")
     _choose("chart", step.chart, _charts(step, experiment, tables[""]), f"{step.screen} {step.view}".strip())
-    _choose("knob", step.knob, _knobs(step, experiment), f"this experiment's {step.screen} screen")
+    _choose("knob", step.knob, _knobs(step, experiment, tables[""]), f"this experiment's {step.screen} screen")
 
 
 def _charts(step: Step, experiment: Experiment, table: Table) -> list[str]:
@@ -73,15 +80,21 @@ def _charts(step: Step, experiment: Experiment, table: Table) -> list[str]:
     return []
 
 
-def _knobs(step: Step, experiment: Experiment) -> list[str]:
+def _knobs(step: Step, experiment: Experiment, table: Table) -> list[str]:
     owners = filter(None, (experiment.model, experiment.validation, experiment))
     settings = {
         name: each for owner in owners for name, each in declared(type(owner)).items() if each.applies(vars(owner))
     }
     if step.screen == "model":
         return ["model", "validation", *settings]
-    numeric = [name for name, each in settings.items() if each.type in (int, float)]
-    return [*numeric, "degree", "rows", "noise"] if step.screen == "train" else []
+    if step.screen != "train":
+        return []
+    knobs = [name for name, each in settings.items() if each.type in (int, float)]
+    if isinstance(experiment.model, Linear) and degree_of(read_formula(experiment, table), table):
+        knobs.append("degree")
+    if any(entry.generated and entry.name == step.data.casefold() for entry in catalogue()):
+        knobs += ["rows", "noise", "data_seed"]
+    return knobs
 
 
 def _choose(key: str, given: str, known: Collection[str], owner: str) -> None:
