@@ -1,6 +1,7 @@
 """A regression lab in the terminal. `load` reads data, `fit` fits it, and `run` streams the same fit.
 
 `save` and `load_model` keep a fit in a file, `predictions` gives intervals and flags, and `export` gives reports.
+`verdict` and `permutation_importance` say more of a result.
 """
 
 from importlib import import_module
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tuilab.engine import TuilabError, fit, run
+    from tuilab.engine.importance import permutation_importance
+    from tuilab.engine.verdict import verdict
     from tuilab.keeping.exports import export
     from tuilab.keeping.predicting import predictions
     from tuilab.keeping.saved import load_model, save
@@ -17,6 +20,8 @@ else:
         "TuilabError": "engine",
         "fit": "engine",
         "run": "engine",
+        "verdict": "engine.verdict",
+        "permutation_importance": "engine.importance",
         "load": "readers",
         "export": "keeping.exports",
         "predictions": "keeping.predicting",
@@ -31,4 +36,15 @@ else:
         return getattr(import_module(f"tuilab.{_HOMES[name]}"), name)
 
 
-__all__ = ["TuilabError", "export", "fit", "load", "load_model", "predictions", "run", "save"]
+__all__ = [
+    "TuilabError",
+    "export",
+    "fit",
+    "load",
+    "load_model",
+    "permutation_importance",
+    "predictions",
+    "run",
+    "save",
+    "verdict",
+]

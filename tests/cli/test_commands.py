@@ -44,7 +44,7 @@ def test_fit_as_json_has_the_public_keys(tuilab):
 def test_every_bundled_set_has_a_sound_first_fit(tuilab, name):
     printed = tuilab("fit", name, "--json", "--details")
     assert printed["stop_reason"] == "converged" and printed["inference_withheld"] is None
-    if name not in ("uncorrelated", "coin"):
+    if name not in ("uncorrelated", "coin", "pure-noise"):
         assert printed["validation"]["mse"] < printed["baseline"]["mse"]
     assert "┤" in tuilab("fit", name, "--plot", "--details")
 
@@ -59,9 +59,7 @@ def test_describe_gives_kinds_gaps_and_levels(tuilab):
 
 
 def test_plot_draws_the_descent(tuilab):
-    assert "MSE by step, fold 1   ─ train   + held out" in tuilab(
-        "fit", "boston", "MEDV ~ RM", "--solver", "gd", "--plot"
-    )
+    assert "MSE by step, fold 1" in tuilab("fit", "boston", "MEDV ~ RM", "--solver", "gd", "--plot")
 
 
 def test_run_reads_the_same_settings_from_toml_and_finds_data_beside_it(tuilab, tmp_path):

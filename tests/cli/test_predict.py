@@ -3,11 +3,13 @@ import io
 import json
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tuilab import load
 from tuilab.cli import fit, main
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -75,6 +77,55 @@ def test_a_reading_setting_replaces_that_of_training(predict):
     assert predict("x,code,when\n1,EU,01/14/2024\n", "--date-order", "mdy") == [(33, "")]
 
 
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize(
+    ("text", "encoding", "expected"),
+    [
+        ("größe\n3.216\n", "cp1252", [3216]),
+        ("id;größe\n1;3.216\n", "cp1252", [3216]),
+        ("größe\n3.216\n", "utf-8", [3216]),
+        ("größe\n3216.5\n", "cp1252", [3216.5]),
+        ("id,größe\n1,3.216\n2,2.5\n3,1.125\n", "utf-8", [3.216, 2.5, 1.125]),
+    ],
+)
+def test_a_file_is_read_like_that_of_training_unless_it_shows_otherwise(
+    tuilab, monkeypatch, piped, text, encoding, expected
+):
+    Path("training.csv").write_text("y;größe\n1000,5;1.000,5\n2000;2.000\n4000,25;4.000,25\n7,5;7,5\n", "cp1252")
+    tuilab("fit", "training.csv", "y ~ größe", "--encoding", "cp1252", "--save", "m.json")
+    Path("new.csv").write_text(text, encoding)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode(encoding))))
+    rows = csv.DictReader(io.StringIO(tuilab("predict", "m.json", "-" if piped else "new.csv")))
+    assert [float(row["prediction"]) for row in rows] == pytest.approx(expected)
+
+
+def test_kept_columns_come_first_and_stay_text(predict, tuilab):
+    Path("new.csv").write_text("id,x,code,when,flags\n1.10,1,EU,14/01/2024,=A1\n02,,007,,\n")
+
+    def kept(columns):
+        rows = list(csv.reader(io.StringIO(tuilab("predict", "m.json", "new.csv", "--keep", columns))))
+        return [row[: rows[0].index("prediction")] for row in rows]
+
+    assert kept("flags,ID") == [["given_flags", "id"], ["'=A1", "1.10"], ["", "02"]]
+    assert kept("x,c*,when") == [["x", "code", "when"], ["1", "EU", "2024-01-14"], ["", "007", ""]]
+    assert "Did you mean id?" in tuilab("predict", "m.json", "new.csv", "--keep", "idd", status=2)
+
+
+def test_advice_on_fitting_is_not_given_with_predictions(predict, capsys):
+    Path("new.csv").write_text("x,code,when,empty,row id\n" + "".join(f"1,EU,2024-01-13,,{i}\n" for i in range(40)))
+    assert len(load("new.csv").notices) >= 2
+    assert main(["predict", "m.json", "new.csv"]) == 0
+    assert capsys.readouterr().err.count("! ") == 1
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_behind_standard_output_is_a_plain_error(predict):
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "tuilab", "predict", "m.json", "training.csv"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and done.stderr.startswith("tuilab: ") and len(done.stderr.splitlines()) == 1
+
+
 def test_mistakes_are_named(predict, tuilab):
     assert "no column code in the data. Did you mean codes?" in predict("x,codes,when\n1,EU,2024-01-13\n", status=2)
     assert "Level must be" in predict(TRAINING, "--level", "95", status=2)
@@ -111,6 +162,8 @@ def test_a_bundled_set_gets_a_row_for_each_of_its_rows_and_notes_go_to_stderr(tu
         ("--export reprot", "Did you mean report"),
         ("--export report=", "empty"),
         ("--save a --curve learning", "--curve"),
+        ("--importance --curve learning", "--curve"),
+        ("--importance --export toml", "Only one thing"),
         ("--model forest --export coefficients=a", "has no coefficients"),
     ],
 )

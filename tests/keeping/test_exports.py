@@ -1,7 +1,11 @@
 import csv
 import io
 import json
+import os
 import subprocess
+import sys
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +14,7 @@ from markdown_it import MarkdownIt
 import tuilab
 from tests.keeping.cases import CASES, FORMAT_1, MODELS, PLAIN, case, result_of
 from tuilab.cli import main
-from tuilab.engine import TuilabError
+from tuilab.engine import OwnSolver, TuilabError
 from tuilab.keeping.exports import EXPORTS
 from tuilab.keeping.spreadsheet import as_csv
 
@@ -23,6 +27,24 @@ def rows_of(text):
 
 def numbers_of(text, name):
     return np.array([row[name] or "nan" for row in rows_of(text)], float)
+
+
+def write_workbook(path, sheets):
+    """In the OpenDocument format, which takes least."""
+
+    def cell(value):
+        if isinstance(value, str):
+            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+        return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+
+    def sheet(name, rows):
+        body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+        return f'<table:table table:name="{name}">{body}</table:table>'
+
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f"<office:body>{''.join(map(sheet, sheets, sheets.values()))}</office:body>")
 
 
 def assert_recipes_repeat(result, folder, capsys):
@@ -75,6 +97,37 @@ def test_recipes_keep_the_validation_and_the_data(settings, tmp_path, capsys):
 def test_recipes_hold_odd_names_and_paths_as_text(odd, tmp_path, capsys):
     assert_recipes_repeat(odd, tmp_path, capsys)
     assert not any(mark in tuilab.export(odd, kind) for kind in EXPORTS for mark in "\x1b\u202e")
+
+
+@pytest.mark.parametrize("sort", ["text", "workbook"])
+def test_recipes_keep_how_a_file_was_read_and_run_as_programs_from_another_folder(sort, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [["größe", "zone", "y"], *([i * i % 11, 1 + i % 3, i + i % 5] for i in range(30))]
+    if sort == "text":
+        Path("rows").write_text("".join("|".join(map(str, row)) + "\n" for row in rows), "cp1252")
+        reading = {"encoding": "cp1252", "separator": "|"}
+    else:
+        write_workbook("rows", {"notes": [["a", "b"], [1, 2]], "2024": rows})
+        reading = {"sheet": "2024"}
+    choices = {"as_categories": "zone", "exclude": "3, 7-9", "where": "größe > 0", "model": "forest", "trees": 3}
+    result = result_of(data="rows", formula="y ~ .", seed=5, **reading, **choices)
+    assert result.rows_used == 23 and result.problem.table["zone"].coded
+    Path("away").mkdir()
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for kind, program in {"command": ["sh"], "toml": ["tuilab", "run"], "python": [sys.executable]}.items():
+        Path("away", kind).write_text(tuilab.export(result, kind), "utf-8")
+        printed = subprocess.check_output([*program, kind], cwd="away", env=os.environ | path, text=True)
+        assert printed == f"{result}\n"
+
+
+def test_a_solver_of_ones_own_has_coefficients_and_can_be_saved(tmp_path):
+    def solve(X, y):
+        yield np.linalg.lstsq(X, y)[0]
+
+    result = tuilab.fit({"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}, "y ~ x", OwnSolver(solve))
+    assert numbers_of(tuilab.export(result, "coefficients"), "estimate") == pytest.approx([1, 2])
+    tuilab.save(result, tmp_path / "fit.json")
+    assert tuilab.load_model(tmp_path / "fit.json").predict({"x": [10]}) == pytest.approx([21])
 
 
 def test_a_recipe_leaves_out_defaults():

@@ -88,6 +88,15 @@ def test_a_mistyped_row_names_its_fault(cells, message):
         FinalModel.of(case("factor")).predict_row(cells)
 
 
+@pytest.mark.parametrize("decimal", ["auto", "comma"])
+def test_a_form_reads_its_own_values_back_after_training_with_decimal_commas(tmp_path, decimal):
+    (tmp_path / "rows.csv").write_text("y;x\n1,25;1,25\n1,5;1,5\n1,75;1,75\n2;2\n")
+    model = FinalModel.of(result_of(data=str(tmp_path / "rows.csv"), formula="y ~ x", decimal=decimal))
+    assert model.inputs[0].typical == "1.625"
+    assert [model.predict_row({"x": x})["prediction"][0] for x in ("1.625", "1,6")] == pytest.approx([1.625, 1.6])
+    assert model.predict({"x": ["1,625"]}) == pytest.approx([1.625])
+
+
 def test_a_frame_whose_dates_are_text_is_read_as_in_training():
     model = FinalModel.of(case("factor"))
     np.testing.assert_array_equal(model.predict(pd.read_csv(NEW)), model.predict(NEW))

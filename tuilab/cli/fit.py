@@ -8,7 +8,8 @@ from typing import Any
 from tuilab.cli.inputs import DATA, FORMULA, JSON, Arguments, experiment_and_table, print_json
 from tuilab.cli.outputs import SAVING, wanted_exports, write_exports
 from tuilab.cli.progress import progress_line, with_progress
-from tuilab.engine import Event, Experiment, Finished, Result, Table, TuilabError
+from tuilab.engine import Event, Experiment, Finished, Result, Table, TuilabError, sections
+from tuilab.engine.importance import is_held_out, permutation_importance
 from tuilab.engine.preparation import prepare
 from tuilab.engine.report import wrapped
 from tuilab.engine.running import stream
@@ -18,6 +19,7 @@ OUTPUTS: Arguments = {
     **JSON,
     "--plot": {"action": "store_true", "help": "add charts to the report"},
     "--details": {"action": "store_true", "help": "add intervals, robust errors and diagnostics"},
+    "--importance": {"action": "store_true", "help": "add how much the error rises when each input is shuffled"},
     "--curve": {
         "metavar": "NAME[=A,B,...]",
         "help": "in place of the report, the error at each value of a setting, of `degree`, or of `learning` "
@@ -34,6 +36,8 @@ def main(options: Namespace) -> None:
 
 def report(settings: dict[str, Any], options: Namespace, *read: str) -> None:
     """`read` are any files besides the data that the settings came from."""
+    if options.importance and options.curve:
+        raise TuilabError("A curve is many fits, so --importance does not go with --curve. Leave one out.")
     wanted = wanted_exports(options, [str(settings.get("data")), *read])
     experiment, table = experiment_and_table(settings)
     for refusal in filter(None, (each.export.refusal(experiment) for each in wanted)):
@@ -48,6 +52,8 @@ def report(settings: dict[str, Any], options: Namespace, *read: str) -> None:
         finished: list[Result] = []
         try:
             _report_fit(_noting(stream(experiment, table, watched=options.plot), finished), options, quiet=printing)
+            if options.importance and not options.json:
+                _report_importance(*finished)
         finally:
             # A reader who stops early, as head does, should not cost the files.
             for result in finished:
@@ -71,9 +77,17 @@ def _report_fit(events: Iterator[Event], options: Namespace, quiet: bool) -> Non
         return
     (result,) = (event.result for event in events if isinstance(event, Finished))
     if options.json:
-        print_json(result.to_dict(options.details))
+        more = {}
+        if options.importance:
+            more["permutation_importance"] = {"held_out": is_held_out(result), "rises": permutation_importance(result)}
+        print_json(result.to_dict(options.details) | more)
     elif not quiet:
         print(result.report(options.details))
+
+
+def _report_importance(result: Result) -> None:
+    title, rows = sections.shuffled(result, permutation_importance(result))
+    print("", title, *(aligned(rows) or ["The formula has no input to shuffle."]), sep="\n")
 
 
 def _report_curve(experiment: Experiment, table: Table, options: Namespace) -> None:

@@ -13,12 +13,12 @@ from tuilab.keeping.exports import EXPORTS, Export, export_kind
 
 FORCE: Arguments = {"--force": {"action": "store_true", "help": "replace files that exist"}}
 SAVING: Arguments = {
-    "--save": {"metavar": "MODEL.json", "help": "save the fit, for `tuilab predict`"},
+    "--save": {"metavar": "MODEL.json", "help": "save the fit, for `tuilab predict MODEL.json DATA`"},
     "--export": {
         "metavar": "KIND[=FILE]",
         "action": "append",
         "default": [],
-        "help": "write to FILE, or print in place of the report: "
+        "help": "write to FILE, as in report=cars.md, or print in place of the report; may be repeated. The kinds: "
         + "; ".join(f"{each.name} ({each.help})" for each in EXPORTS.values()),
     },
     **FORCE,
@@ -40,7 +40,7 @@ def wanted_exports(options: Namespace, read: Iterable[str]) -> list[Wanted]:
         wanted.append(Wanted(export_kind(kind), destination(file) if equals else None))
     if wanted and options.curve:
         raise TuilabError("A curve is many fits, so --save and --export do not go with --curve. Leave one out.")
-    if sum(each.path is None for each in wanted) + (options.json or options.plot) > 1:
+    if sum(each.path is None for each in wanted) + (options.json or options.plot or options.importance) > 1:
         raise TuilabError("Only one thing can be printed. Give each export a file, as in --export report=report.md")
     check_writable([each.path for each in wanted if each.path], read, options.force)
     return wanted
@@ -76,8 +76,20 @@ def write_exports(wanted: Iterable[Wanted], subject: Experiment | Result, force:
 
 def write(path: Path | None, text: str, force: bool) -> None:
     if path is None:
-        sys.stdout.write(text)
+        _print(text)
         return
     from tuilab.keeping.home import write_atomically
 
     write_atomically(path, text, private=False, overwrite=force)
+
+
+def _print(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # Python would otherwise try again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise TuilabError(f"The output is cut short: {error.strerror}. Send it somewhere else.") from None

@@ -15,6 +15,7 @@ ARGUMENTS: Arguments = {
     "saved": {"metavar": "MODEL.json", "help": "a file from `tuilab fit --save`, or a kept run"},
     **DATA,
     "--output": {"metavar": "FILE", "default": "-", "help": "write the CSV here, and not to standard output"},
+    "--keep": {"metavar": "COLUMNS", "default": "", "help": "columns of DATA to put first, such as id,name, or '*'"},
     "--level": {"metavar": "X", "default": LEVEL.default, "help": LEVEL.help},
     **FORCE,
 }
@@ -25,8 +26,9 @@ def main(options: Namespace) -> None:
     check_writable([path] if path else [], [options.saved, options.data], options.force)
     model = load_model(options.saved)
     with progress_line() as tell:
-        table = model.read(options.data, progress=lambda share: tell(f"reading, {share:.0%}"), **options.settings)
-    predictions = model.predictions(table, level)
+        table = model.read(
+            options.data, keep=options.keep, progress=lambda share: tell(f"reading, {share:.0%}"), **options.settings
+        )
+    predictions = model.predictions(table, level, options.keep)
     write(path, predictions.to_csv(), options.force)
-    sys.stdout.flush()
     sys.stderr.writelines(f"{line}\n" for line in wrapped(predictions.notes, mark="! "))

@@ -1,5 +1,6 @@
 """Permutation importance: how much worse any model predicts when one column is shuffled."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -9,13 +10,14 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.fitted import Fitted
 from tuilab.engine.table import Table
+from tuilab.engine.verdict import error
 
 if TYPE_CHECKING:
     from tuilab.engine.result import Result
 
-# Each column is shuffled over about this many predictions: few rows several times, or a part of many rows.
-PREDICTIONS, MOST_SHUFFLES = 2_000, 10
-MOST_FOLDS = 100
+# The inputs share this many predictions, within bounds for each: of few rows several times, or of a part of many rows.
+PREDICTIONS, FEWEST_EACH, MOST_EACH, MOST_SHUFFLES = 200_000, 400, 20_000, 10
+MOST_FOLDS = 500
 # Shuffled copies are predicted together while their design matrix has no more values than this.
 BATCH_VALUES = 4_000_000
 
@@ -29,21 +31,23 @@ def permutation_importance(result: "Result") -> dict[str, float]:
     inputs, parts = problem.blueprint.inputs, list(_parts(result))
     if not inputs:
         return {}
+    times = min(max(PREDICTIONS / len(inputs), FEWEST_EACH), MOST_EACH) / sum(len(own) for _, own in parts)
+    # Every row counts alike, whatever the size of its fold.
+    times = min(math.floor(times), MOST_SHUFFLES) or times
     rows, predictions = [], []
     for fitted, own in parts:
-        size = min(PREDICTIONS // len(parts), MOST_SHUFFLES * len(own))
+        size = math.ceil(times * len(own))
         rows.append(np.resize(random.permutation(own), size))
         donors = random.integers(len(problem.table), size=size)
         predictions.append(_predictions(fitted, problem.table, rows[-1], donors))
     judged, (plain, *shuffled) = np.concatenate(rows), np.concatenate(predictions, axis=1)
     scores = problem.scores(plain, judged)
 
-    def error(predicted: Floats) -> float:
+    def rise(predicted: Floats) -> float:
         # A shuffled row on which some term is undefined says nothing, so it keeps its prediction.
-        changed = replace(scores, predicted=np.where(np.isnan(predicted), plain, predicted))
-        return changed.rmse if changed.log_loss is None else changed.log_loss
+        return error(replace(scores, predicted=np.where(np.isnan(predicted), plain, predicted))) - error(scores)
 
-    rises = {name: error(each) - error(plain) for name, each in zip(inputs, shuffled, strict=True)}
+    rises = {name: rise(each) for name, each in zip(inputs, shuffled, strict=True)}
     return dict(sorted(rises.items(), key=lambda item: -item[1]))
 
 
@@ -57,7 +61,7 @@ def _parts(result: "Result") -> Iterator[tuple[Fitted, Indices]]:
         yield result.fitted, np.arange(result.rows_used)
         return
     folds = result.crossed.folds
-    for fold in range(0, folds.count, 1 + folds.count // MOST_FOLDS):
+    for fold in range(0, folds.count, math.ceil(folds.count / MOST_FOLDS)):
         yield result.crossed.fits[fold][0], folds.held_out(fold)
 
 
@@ -71,5 +75,6 @@ def _predictions(fitted: Fitted, table: Table, rows: Indices, donors: Indices) -
         places = {name: [donors if name == turn else rows for turn in turns[start : start + batch]] for name in inputs}
         copies = Table(tuple(table[name].take(np.concatenate(places[name])) for name in inputs))
         X, offset, usable = design.matrix(copies)
-        found.append(np.where(usable, design.target.restored(fitted.predictor.predict(X, offset)), np.nan))
+        with np.errstate(all="ignore"):
+            found.append(np.where(usable, design.target.restored(fitted.predictor.predict(X, offset)), np.nan))
     return np.concatenate(found).reshape(len(turns), len(rows))

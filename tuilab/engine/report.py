@@ -10,6 +10,7 @@ import numpy as np
 from tuilab.engine import sections
 from tuilab.engine.explanations import Branching, Ranking
 from tuilab.engine.text import aligned, literal
+from tuilab.engine.verdict import verdict
 
 if TYPE_CHECKING:
     from tuilab.engine.result import Result
@@ -24,6 +25,7 @@ def as_text(result: "Result", details: bool = False) -> str:
     blocks = [
         wrapped([title, " · ".join(what), f"{ending}: {result.review.ending.detail}"]),
         aligned(sections.scores(result)) + ([] if details else wrapped(sections.worst_in_brief(result))),
+        wrapped(_verdict(result)),
         [] if details else aligned(sections.confusion(result)),
         aligned(sections.coefficients(result)) if result.coefficients else aligned(sections.importances(result)),
         wrapped(sections.rules(result, MOST_RULES if details else FEWEST_RULES), mark="- "),
@@ -40,12 +42,18 @@ def as_html(result: "Result") -> str:
         f"{result.problem.table.name}: {result.experiment.formula.strip()}",
         " · ".join([*what, f"{ending}: {result.review.ending.detail}"]),
         sections.scores(result),
+        *_verdict(result),
         sections.confusion(result),
         sections.coefficients(result) if result.coefficients else sections.importances(result),
         *sections.rules(result, FEWEST_RULES),
         *sections.footnotes(result),
         *result.notices,
     )
+
+
+def _verdict(result: "Result") -> list[str]:
+    """Without validation there is nothing to add to the heading, which says so."""
+    return [str(verdict(result))] if result.validation else []
 
 
 def html_page(title: str, *blocks: str | sections.Rows) -> str:
@@ -89,6 +97,7 @@ def as_plain(result: "Result", details: bool = False) -> dict[str, Any]:
             "chosen": dict(result.fit.chosen),
             "notices": list(result.notices),
             "scores_reliable": result.review.trusted,
+            "verdict": verdict(result)._asdict(),
             "train": result.train.to_dict(),
             "validation": held_out
             and {**held_out.to_dict(), "scheme": held_out.description, "fold_sd": held_out.spread},

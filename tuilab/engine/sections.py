@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tuilab.engine.design import INTERCEPT
+from tuilab.engine.encodings import Encoding, Indicators, pieces
 from tuilab.engine.errors import counted, listed
 from tuilab.engine.explanations import Branching, Radial, Ranking
 from tuilab.engine.fits import LinearPredictor
@@ -14,6 +15,7 @@ from tuilab.engine.importance import is_held_out
 from tuilab.engine.inference import Inference
 from tuilab.engine.metrics import METRICS, WorstRow
 from tuilab.engine.text import brief, literal, number
+from tuilab.engine.verdict import error_name
 
 if TYPE_CHECKING:
     from tuilab.engine.result import Result
@@ -23,6 +25,7 @@ Rows = list[list[str]]
 SMALLEST_P = 1e-300
 INFLUENTIAL_ROWS = 5
 BAR = 20
+EQUATION_DIGITS = 5
 STATISTICS = {
     "df_residual": "residual df",
     "sigma": "residual standard error",
@@ -108,23 +111,45 @@ def coefficients(result: "Result") -> Rows:
 
 
 def equation(result: "Result") -> list[str]:
-    """A linear model in the columns' own units, as its left side and then each term that has a weight."""
-    if not isinstance(result.fit.predictor, LinearPredictor):
+    """A linear model in the columns' own units, as its left side and then each term that has a weight.
+
+    A level in square brackets is 1 on its rows and 0 on the others.
+    """
+    if not isinstance(predictor := result.fit.predictor, LinearPredictor):
         return []
-    target, link = result.design.target, _link(result)
-    left = f"P({target.name} = {target.classes[-1]})" if target.classes else target.label
-    names = {term: f" [{term}]" if "=" in term else f" {term}" for term in result.estimates} | {INTERCEPT: ""}
-    terms = [f"{'-' if w < 0 else '+'} {brief(abs(w), 5)}{names[term]}" for term, w in result.estimates.items() if w]
+    design, link, digits = result.design, _link(result), _digits(result, predictor)
+    left = design.target.label if link == "identity" else f"mean {design.target.label}"
+    if design.target.classes:
+        left = f"P({design.target.name} = {design.target.classes[-1]})"
+    products = (" " + " × ".join(map(_factor, term, piece)) for term in design.terms for piece in pieces(term))
+    names = {INTERCEPT: "", **dict(zip(design.all_labels, products, strict=True))}
+    weights = result.estimates.items()
+    terms = [f"{'-' if w < 0 else '+'} {brief(abs(w), digits)}{names[term]}" for term, w in weights if w]
     terms += [f"+ {written(offset)}" for offset in result.problem.blueprint.formula.offsets]
     first, *rest = terms or ["0"]
     first = first.removeprefix("+ ").replace("- ", "-", first.startswith("-"))
     return [f"{left if link == 'identity' else f'{link}({left})'} =", first, *rest]
 
 
-def in_lines(pieces: list[str], width: int) -> list[str]:
+def _factor(encoding: Encoding, label: str) -> str:
+    if isinstance(encoding, Indicators):
+        return f"[{label}]"
+    return quoted(label) if label == encoding.expression else label
+
+
+def _digits(result: "Result", predictor: LinearPredictor) -> int:
+    """Enough for the equation to give the fit's predictions where its terms cancel, as the powers of a year do."""
+    X = result.sample.X
+    largest = max(abs(result.estimates.get(INTERCEPT, 0)), np.abs(X * predictor.weights).max(initial=0))
+    spread = float(np.ptp(predictor.linear(X, None)))
+    lost = round(math.log10(largest) - math.log10(spread)) if largest and 0 < spread < math.inf else 0
+    return min(max(EQUATION_DIGITS + lost, EQUATION_DIGITS), 17)
+
+
+def in_lines(parts: list[str], width: int) -> list[str]:
     """An equation, broken only between its terms."""
-    lines = [literal(piece) for piece in pieces[:1]]
-    for piece in map(literal, pieces[1:]):
+    lines = [literal(piece) for piece in parts[:1]]
+    for piece in map(literal, parts[1:]):
         fits = len(lines[-1]) + len(piece) < width
         lines[-1:] = [f"{lines[-1]} {piece}"] if fits else [lines[-1], f"    {piece}"]
     return lines
@@ -132,8 +157,7 @@ def in_lines(pieces: list[str], width: int) -> list[str]:
 
 def shuffled(result: "Result", rises: dict[str, float]) -> tuple[str, Rows]:
     """Permutation importances, under their title."""
-    score = "log loss" if result.train.binary else "RMSE"
-    rows = [["input", f"rise in {score}"], *([name, number(rise, 3)] for name, rise in rises.items())]
+    rows = [["input", f"rise in {error_name(result)}"], *([name, number(rise, 3)] for name, rise in rises.items())]
     return f"Permutation importance, on {'held-out' if is_held_out(result) else 'training'} rows", rows * bool(rises)
 
 

@@ -1,10 +1,11 @@
-"""What the scores show, in a sentence."""
+"""What the scores show, in a sentence. These are rules of thumb, which docs/command-line.md states."""
 
+import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tuilab.engine.arrays import Floats
+from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.distributions import f_tail
 from tuilab.engine.metrics import Scores
 from tuilab.engine.sample import scattered
@@ -13,15 +14,19 @@ from tuilab.engine.text import brief
 if TYPE_CHECKING:
     from tuilab.engine.result import Result
 
-# Errors are compared as shares of the baseline's. A smaller gain than this is none to speak of.
+# Errors are compared as shares of the baseline's. A smaller gain than this is hardly one.
 LEAST_GAIN = 0.02
+# Twice the log likelihood ratio of the held-out rows, which a useless model passes about once in 50 times at most.
+LEAST_EVIDENCE = 4.0
 # Overfit: the held-out error is this many times the training error, and the gap is this much of the baseline's.
 OVERFIT_RATIO, OVERFIT_GAP = 1.25, 0.05
-# Underfit: bins along some input explain this share of the held-out errors, by more than this chance would.
-BINS, LEAST_PATTERN, CHANCE = 8, 0.08, 1e-3
+# Underfit: bins along some input explain this share of the held-out errors, by more than this chance would,
+# and this share of the baseline's.
+BINS, LEAST_PATTERN, CHANCE, LEAST_LEFT = 8, 0.08, 1e-3, 1e-3
 MOST_ROWS, MOST_INPUTS = 2_000, 30
 # These fit their training rows closely by design, and predict no worse for it.
 ENSEMBLES = ("forest", "boosting")
+NO_BETTER = "no better than the mean"
 
 
 class Verdict(NamedTuple):
@@ -33,60 +38,100 @@ class Verdict(NamedTuple):
 
 
 def verdict(result: "Result") -> Verdict:
-    if result.validation is None:
+    """Whether the fit beats the mean on held-out rows, and whether it seems overfit or underfit."""
+    if result.crossed is None:
         return Verdict("not validated", "training scores flatter a fit. Validate it to see how it does on new rows.")
     if not result.review.trusted:
         return Verdict("unreliable", "rounding decided this fit, so its scores mean little.")
-    name = "log loss" if result.train.binary else "RMSE"
-    train, held_out, baseline = map(_error, (result.train, result.validation, result.baseline))
+    if result.experiment.learn_on_all_rows:
+        return Verdict("unreliable", "held-out rows helped to prepare the terms, so their scores are flattered.")
+    scores, binary = result.crossed.scores, result.train.binary
+    name, rows = error_name(result), len(scores.actual) // len(result.crossed.folds.rounds)
+    train, held_out, baseline = map(error, (result.train, scores, result.baseline))
     gain = 1 - held_out / baseline if baseline else 0.0
-    apart = held_out > OVERFIT_RATIO * train and held_out - train > OVERFIT_GAP * baseline
-    better = f"held-out {name} is {min(gain, 0.99):.0%} below the baseline's"
-    ensemble = result.experiment.model.name in ENSEMBLES
-    if apart and not (ensemble and gain >= LEAST_GAIN):
-        worse = "" if gain >= LEAST_GAIN else ", and no better than the mean"
-        return Verdict(
-            f"overfit{worse}",
-            f"{name} is {brief(train, 3)} on training rows but {brief(held_out, 3)} on held-out ones. "
-            "Try a simpler model, a penalty or more rows.",
-        )
-    pattern = _pattern(result)
-    if not gain >= LEAST_GAIN:
-        advice = f"The errors follow {pattern}: try a curve of it." if pattern else "Try other terms or another model."
-        return Verdict("no better than the mean", f"held-out {name} is {brief(held_out, 3)}. {advice}")
-    if pattern:
-        return Verdict(
-            "underfit", f"{better}, but the errors still follow a pattern along {pattern}. Try a more flexible fit."
-        )
+    evidence = 2 * rows * (baseline - held_out if binary else -math.log(max(1 - gain, 1e-9)))
+    gains = gain > 0 and evidence >= LEAST_EVIDENCE
+    # The log of an RMSE on few rows has a standard error of 1/sqrt(2 rows), and the gap must be two of those.
+    usual = max(train * max(OVERFIT_RATIO, math.exp(math.sqrt(2 / rows))), train + OVERFIT_GAP * baseline)
+    apart = not held_out <= usual
+    if apart and not (result.experiment.model.name in ENSEMBLES and gains):
+        return _overfit(result, usual, "" if gain > 0 else f", and {NO_BETTER}")
+    percent = "over 99%" if gain > 0.99 else f"{brief(100 * gain, 2)}%"
+    better = f"held-out {name} is {percent} below the baseline's"
+    level = f"held-out {name} is {brief(held_out, 3)} and the baseline's is {brief(baseline, 3)}"
+    # Where predictions are noise, the errors mirror them, and that is no pattern.
+    if pattern := _pattern(result, rows, by_prediction=gains):
+        advice = "more steps" if result.stop_reason == "out of steps" else "a more flexible fit"
+        word, told = ("underfit", f"{better}, but") if gains else (f"underfit, and {NO_BETTER}", f"{level};")
+        return Verdict(word, f"{told} the errors follow a pattern along {pattern}. Try {advice}.")
+    if not gains and gain >= LEAST_GAIN:
+        return Verdict("not clearly better than the mean", f"{better}, which on so few rows could be chance.")
+    if not gains:
+        return Verdict(NO_BETTER, f"{level}. Try other terms or another model.")
+    if gain < LEAST_GAIN:
+        return Verdict("barely better than the mean", f"{better}. Try other terms or another model.")
     gap = "; a far lower training error is usual for this model" if apart else ", with little sign of overfitting"
     return Verdict("better than the mean", f"{better}{gap}.")
 
 
-def _error(scores: Scores) -> float:
+def error(scores: Scores) -> float:
+    """The RMSE or, for two classes, the log loss."""
     return scores.rmse if scores.log_loss is None else scores.log_loss
 
 
-def _pattern(result: "Result") -> str:
+def error_name(result: "Result") -> str:
+    return "log loss" if result.train.binary else "RMSE"
+
+
+def _overfit(result: "Result", usual: float, besides: str) -> Verdict:
+    """For a held-out error above the `usual` one, which overfitting is not the only cause of."""
+    assert result.crossed
+    train, held_out = error(result.train), error(result.crossed.scores)
+    gap = f"{error_name(result)} is {brief(train, 3)} on training rows but {brief(held_out, 3)} on"
+    for worst in [] if result.train.binary else result.worst_rows[:1]:
+        if 0.5 < worst.share <= 1 and held_out * math.sqrt(1 - worst.share) <= usual:
+            advice = f"mostly through row {worst.row + 1:,}. Check that row, or try a simpler model."
+            return Verdict("thrown by one row", f"{gap} held-out ones, {advice}")
+    if result.crossed.folds.forward:
+        return Verdict(f"overfit or drifting{besides}", f"{gap} later ones. Try a simpler model, or recent rows alone.")
+    advice = "more rows or another model" if result.fit.chosen else "a simpler model, a penalty or more rows"
+    return Verdict(f"overfit{besides}", f"{gap} held-out ones. Try {advice}.")
+
+
+def _pattern(result: "Result", count: int, by_prediction: bool) -> str:
     """The input, or the prediction, along which the mean held-out error varies most, if that is beyond chance."""
     assert result.crossed
-    scores, folds, table = result.crossed.scores, result.crossed.folds, result.problem.table
-    count = len(scores.actual) // len(folds.rounds)
     some = scattered(MOST_ROWS, count) if count > MOST_ROWS else np.arange(count)
-    errors, rows = scores.residuals[some], folds.order[some]
-    if len(errors) < 4 * BINS or not np.isfinite(errors).all() or scores.rmse < 1e-8 * np.abs(scores.actual).max():
+    scores, rows, table = result.crossed.scores.take(some), result.crossed.folds.order[some], result.problem.table
+    if len(some) < 4 * BINS or not 0 < scores.mse < math.inf:
         return ""
-    inputs = [table[name] for name in result.problem.blueprint.inputs[:MOST_INPUTS] if not table[name].coded]
-    shares = {column.name: _explained(errors, column.values[rows]) for column in inputs}
-    shares.setdefault("the prediction", _explained(errors, scores.predicted[some]) * (len(inputs) > 1))
-    name, share = max(shares.items(), key=lambda item: item[1])
-    f = share / max(1 - share, 1e-12) * (len(errors) - BINS) / (BINS - 1)
-    return name if share >= LEAST_PATTERN and f_tail(f, BINS - 1, len(errors) - BINS) < CHANCE / len(shares) else ""
+    inputs = [table[name] for name in result.problem.blueprint.inputs[:MOST_INPUTS]]
+    bins = {
+        column.name: column.values[rows] + 1 if column.coded else _binned(column.values[rows])
+        for column in inputs
+        if len(column.levels) <= BINS
+    }
+    if by_prediction and len(inputs) > 1:
+        bins.setdefault("the prediction", _binned(scores.predicted))
+    if not bins:
+        return ""
+    name, share = max(((name, _explained(scores, each)) for name, each in bins.items()), key=lambda item: item[1])
+    if share < LEAST_PATTERN or share * scores.mse < LEAST_LEFT * result.baseline.mse:
+        return ""
+    groups = np.count_nonzero(np.bincount(bins[name]))
+    f = share / max(1 - share, 1e-12) * (len(some) - groups) / (groups - 1)
+    return name if f_tail(f, int(groups - 1), int(len(some) - groups)) < CHANCE / len(bins) else ""
 
 
-def _explained(errors: Floats, along: Floats) -> float:
-    """The share of the errors' variance that lies between bins of about equal counts."""
-    bins = np.searchsorted(np.sort(along)[len(along) * np.arange(1, BINS) // BINS], along)
-    errors = errors - errors.mean()
-    errors = errors / (np.abs(errors).max() or 1)
-    between = np.bincount(bins, errors) ** 2 / np.maximum(np.bincount(bins), 1)
-    return float(between.sum() / (errors @ errors or 1))
+def _binned(values: Floats) -> Indices:
+    """Each value's bin, of about equal counts."""
+    return np.searchsorted(np.sort(values)[len(values) * np.arange(1, BINS) // BINS], values)
+
+
+def _explained(scores: Scores, bins: Indices) -> float:
+    """The share of the errors' weighted variance that lies between the bins."""
+    weights = np.ones(len(bins)) if scores.weights is None else scores.weights / scores.weights.max()
+    errors = (scores.residuals - np.average(scores.residuals, weights=weights)) / scores.rmse
+    sums, sizes = np.bincount(bins, weights * errors), np.bincount(bins, weights)
+    between = sums[sizes > 0] ** 2 / sizes[sizes > 0]
+    return float(between.sum() / (weights @ errors**2 or 1)) if len(between) > 1 else 0.0

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tuilab.engine import Experiment, Result, TuilabError
 from tuilab.engine.errors import listed, nearest
+from tuilab.engine.models import MODELS
 
 WITH_COEFFICIENTS = ("mean", "linear", "ridge", "lasso", "elastic-net", "lad")
 
@@ -24,7 +25,8 @@ class Export(NamedTuple):
 
     def refusal(self, experiment: Experiment) -> str:
         """Why the experiment has no such export, or nothing if it has."""
-        if not self.models or experiment.model.name in self.models:
+        # A model of the user's own is not listed anywhere, and may have any.
+        if not self.models or experiment.model.name in self.models or experiment.model.name not in MODELS:
             return ""
         return f"Model {experiment.model.name} has no {self.name}, as {listed(self.models)} have. Export a report."
 

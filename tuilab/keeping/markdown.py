@@ -8,11 +8,13 @@ from tuilab.charts import results
 from tuilab.charts.drawing import as_text
 from tuilab.charts.reel import Reel
 from tuilab.engine import Result, sections
+from tuilab.engine.importance import permutation_importance
 from tuilab.engine.text import literal, width
+from tuilab.engine.verdict import verdict
 from tuilab.keeping.recipes import shell_command
 
 WIDTH, HEIGHT = 78, 16
-MOST_RULES, MOST_CLOSER = 40, 6
+MOST_RULES, MOST_CLOSER, MOST_SHUFFLED = 40, 6, 40
 # What could start emphasis, a link, an address, HTML, mathematics, an emoji or a cell. Inside a word, _ cannot.
 MARKUP = re.compile(r"[\\`*\[\]<>|#~&$@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 LIST_MARK = re.compile(r"^(\d*)([-+=.)])(?= |$|[-=])")
@@ -24,11 +26,14 @@ def markdown_report(result: Result, reel: Reel | None = None) -> str:
     *what, ending = sections.heading(result)
     charts = [reel and reel.loss_chart(), *results.overview(result), *islice(results.closer_look(result), MOST_CLOSER)]
     equation = sections.in_lines(sections.equation(result), WIDTH)
+    ranked = 1 < len(result.problem.blueprint.inputs) <= MOST_SHUFFLED
+    shuffled, rises = sections.shuffled(result, permutation_importance(result) if ranked else {})
     parts = {
-        "Scores": _table(sections.scores(result)),
+        "Scores": f"{_table(sections.scores(result))}\n\n{_paragraph(str(verdict(result)))}",
         "Coefficients": _table(sections.coefficients(result)) if result.coefficients else "",
         "Equation": _fenced("\n".join(equation), "text") if 0 < len(equation) <= HEIGHT else "",
         "Importances": _table([row[:2] for row in sections.importances(result)]),
+        shuffled: _table(rises),
         "Rules": _bullets(sections.rules(result, MOST_RULES)),
         "Notes": _bullets([*sections.footnotes(result), *result.notices]),
         "Charts": "\n\n".join(_fenced(as_text(chart, WIDTH, HEIGHT), "text") for chart in charts if chart),

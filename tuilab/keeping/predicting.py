@@ -17,11 +17,14 @@ from tuilab.engine.frames import as_table
 from tuilab.engine.inference import Uncertainty
 from tuilab.engine.result import Result
 from tuilab.engine.settings import Value
-from tuilab.engine.table import Table
+from tuilab.engine.source import Source
+from tuilab.engine.table import Column, Table
 from tuilab.engine.text import aligned, literal, number
-from tuilab.keeping.inputs import Input, carried_reading, conformed, model_inputs, read_rows, typed_row
+from tuilab.keeping.inputs import Input, as_typed, conformed, model_inputs, typed_row
+from tuilab.keeping.new_files import carried_reading, read_rows
 from tuilab.keeping.spreadsheet import as_csv
 from tuilab.readers.files import Progress
+from tuilab.readers.overrides import chosen_kinds, items
 
 # Rows are taken in pieces whose terms have about this many values, so that memory does not grow with the file.
 PIECE_VALUES = 2**24
@@ -77,9 +80,12 @@ class FinalModel:
         names = listed([each.name for each in self.inputs]) or "no columns"
         return literal(f"<FinalModel of {self.fitted.design.target.name} from {names}>")
 
-    def read(self, data: str | os.PathLike[str], *, progress: Progress | None = None, **settings: Any) -> Table:
-        """As `tuilab.load`, with the inputs read as they were in training."""
-        return read_rows(os.fspath(data), self.inputs, self.reading, settings, progress)
+    def read(
+        self, data: str | os.PathLike[str], *, keep: str = "", progress: Progress | None = None, **settings: Any
+    ) -> Table:
+        """As `tuilab.load`, with the inputs read as they were in training and the columns to `keep` as written."""
+        named = [name for name in items(keep) if "*" not in name]
+        return read_rows(os.fspath(data), self.inputs, self.reading, settings, progress, named)
 
     def predict(self, data: Any) -> Floats:
         """As `Result.predict`. `data` may also be a path."""
@@ -87,12 +93,18 @@ class FinalModel:
 
     def predict_row(self, cells: Mapping[str, str], level: float = 0.95) -> Predictions:
         """For one row typed as text, by the names of the inputs."""
-        return self.predictions(typed_row(cells, self.inputs), level)
+        # A form shows its values with a decimal point, whatever the training file had.
+        row = conformed(typed_row(cells, self.inputs), self.inputs, self.reading | {"decimal": "auto"})
+        return self.predictions(row, level)
 
-    def predictions(self, data: Any, level: float = 0.95) -> Predictions:
-        """For a table, a data frame, a dict of arrays or a path, with intervals of this level where they are valid."""
+    def predictions(self, data: Any, level: float = 0.95, keep: str = "") -> Predictions:
+        """For a table, a data frame, a dict of arrays or a path, with intervals of this level where they are valid.
+
+        `keep` names columns of the data to put first, as in "id,name". A * stands for any text.
+        """
         critical_value(level, None)
-        table, classes = self._table(data), self.fitted.design.target.classes
+        table, classes = self._table(data, keep), self.fitted.design.target.classes
+        kept = [table[name] for name in chosen_kinds(Source("", as_text=keep), table.names)]
         step = PIECE_VALUES // (len(self.fitted.design.all_labels) + 1)
         starts = range(0, len(table), step)
         parts = [self._numbers(table.take(np.arange(s, min(s + step, len(table)))), level) for s in starts]
@@ -107,10 +119,10 @@ class FinalModel:
             words = f"{kind} in {name}" if name else kind
             flags[rows] += np.array([f"; {words}", words], object)[(flags[rows] == "").astype(int)]
         notes = (*self._meaning(columns, level), *self._counts(found), *table.notices)
-        return Predictions({"prediction": predicted, **named, **columns, "flags": flags}, notes)
+        return Predictions(_after(kept, {"prediction": predicted, **named, **columns, "flags": flags}), notes)
 
-    def _table(self, data: Any) -> Table:
-        table = self.read(data) if isinstance(data, str | os.PathLike) else as_table(data)
+    def _table(self, data: Any, keep: str = "") -> Table:
+        table = self.read(data, keep=keep) if isinstance(data, str | os.PathLike) else as_table(data)
         return conformed(table, self.inputs, self.reading)
 
     def _numbers(self, table: Table, level: float) -> dict[str, NDArray[Any]]:
@@ -163,6 +175,22 @@ class FinalModel:
                 yield f"{kind.capitalize()}{f' in {where}' * bool(where)} on {counted(count, 'row')}: {consequence}."
 
 
-def predictions(fit: Result | FinalModel, data: Any, level: float = 0.95) -> Predictions:
+def _after(kept: list[Column], own: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """The kept columns and then the model's own, whose names they give way to."""
+    first: dict[str, NDArray[Any]] = {}
+    for column in kept:
+        name, values = column.name, column.values
+        while name in own or name in first:
+            name = f"given_{name}"
+        if column.coded:
+            values = np.array([*column.levels, ""], object)[values]
+        elif column.kind == "date":
+            moments, places = np.unique(values, return_inverse=True)
+            values = np.array(["" if np.isnan(each) else as_typed(each, "date") for each in moments], object)[places]
+        first[name] = values
+    return first | own
+
+
+def predictions(fit: Result | FinalModel, data: Any, level: float = 0.95, keep: str = "") -> Predictions:
     """A result's or a loaded model's predictions for new rows, with intervals where they are valid, and flags."""
-    return (FinalModel.of(fit) if isinstance(fit, Result) else fit).predictions(data, level)
+    return (FinalModel.of(fit) if isinstance(fit, Result) else fit).predictions(data, level, keep)

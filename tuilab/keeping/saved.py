@@ -17,7 +17,8 @@ from tuilab.engine.settings import declared
 from tuilab.engine.source import Source
 from tuilab.engine.table import Kind
 from tuilab.keeping.home import write_atomically
-from tuilab.keeping.inputs import CARRIED, Input
+from tuilab.keeping.inputs import Input
+from tuilab.keeping.new_files import CARRIED
 from tuilab.keeping.plain import Damaged, Part, plain_array
 from tuilab.keeping.predicting import FinalModel
 from tuilab.keeping.runs import Basis, Curve, Run, Scores

@@ -28,6 +28,8 @@ def _cells(column: NDArray[Any]) -> list[str]:
     if column.dtype.kind not in "if":
         return list(map({text: _cell(text) for text in set(values)}.__getitem__, values))
     cells = list(map(repr, values))
+    if (column == np.round(column)).any():
+        cells = [cell.removesuffix(".0") for cell in cells]
     for row in np.flatnonzero(~np.isfinite(column)).tolist():
         cells[row] = ""
     return cells
