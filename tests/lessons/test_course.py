@@ -14,10 +14,9 @@ from tuilab.charts.reel import Reel
 from tuilab.charts.terrain import survey
 from tuilab.engine import Diverged
 from tuilab.engine.running import stream
-from tuilab.lessons import catalogue, unworked, worked_out
+from tuilab.lessons import catalogue, spans, unworked, worked_out
 from tuilab.lessons.checking import check
 from tuilab.lessons.shelf import FOLDER
-from tuilab.lessons.wording import plain
 
 PANEL_LINES, PANEL_WIDTH = 6, 76
 KEYS = set("123456rvuUx?:qCEKPLytd,.gG+-clfsenpwbz")
@@ -27,6 +26,10 @@ LESSONS = pytest.mark.parametrize("lesson", catalogue(), ids=lambda lesson: less
 def steps(wanted=lambda step: True):
     named = {f"{lesson.name}: {step.title}": step for lesson in catalogue() for step in lesson.steps if wanted(step)}
     return pytest.mark.parametrize("step", named.values(), ids=named)
+
+
+def plain(words):
+    return "".join(text for text, _ in spans(words))
 
 
 def height(words, margin=0):

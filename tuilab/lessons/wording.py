@@ -51,4 +51,5 @@ def spans(markdown: str) -> list[tuple[str, Style]]:
 
 
 def plain(markdown: str) -> str:
-    return "".join(text for text, _ in spans(markdown))
+    """For paper. Code keeps its backticks, or a key such as `.` would read as punctuation."""
+    return "".join(f"`{text}`" if style == "code" else text for text, style in spans(markdown))
