@@ -1,7 +1,7 @@
 """Prints a Markdown table of the seconds that each model, solver, validation and diagnostic takes, as rows grow.
 
-Each job runs in a process of its own, on one thread, and ends with its printed report. The last column is the peak
-memory on the most rows, beyond the data, as a multiple of the design matrix.
+Each job runs in a process of its own, on one thread, and ends with its printed report. The last two columns are for
+the most rows: the longest time without an event, and the peak memory beyond the data, in design matrices.
 """
 
 import argparse
@@ -17,8 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.samples import regression
 from tuilab import engine
-from tuilab.engine import Column, KFold, Result, Table, TuilabError, fit
+from tuilab.engine import Column, Experiment, KFold, Result, Table, TuilabError
 from tuilab.engine.models import MODELS, model_type
+from tuilab.engine.running import stream
 from tuilab.engine.solvers.descent import GRADIENT_SOLVERS
 
 NUMBERS = " + ".join(f"x{j}" for j in range(10))
@@ -72,11 +73,16 @@ class Job(NamedTuple):
     settings: tuple[tuple[str, object], ...] = ()
     then: Callable[[Result, Table], object] = lambda result, data: result.report()
 
-    def run(self, data: Table) -> Result:
+    def run(self, data: Table) -> tuple[Result, list[float]]:
+        """Also gives the times of the start, of each event and of the end."""
         terms, settings = SHAPES[self.shape]
-        result = fit(data, f"{self.target} ~ {terms}", self.model, self.validation, **settings, **dict(self.settings))
-        self.then(result, data)
-        return result
+        settings, model = settings | dict(self.settings), self.model or engine.Linear()
+        experiment = Experiment(None, f"{self.target} ~ {terms}", model, self.validation, **settings)
+        times = [time.process_time()]
+        for event in stream(experiment, data, watched=False):  # noqa: B007
+            times.append(time.process_time())
+        self.then(event.result, data)
+        return event.result, [*times, time.process_time()]
 
 
 def jobs() -> Iterator[Job]:
@@ -106,27 +112,26 @@ def jobs() -> Iterator[Job]:
 
 def _measure(job: Job, rows: int, report: Callable[[object], None]) -> None:
     with threadpool_limits(1):
-        data, start = table(rows), time.process_time()
         try:
-            terms = len(job.run(data).design.all_labels)
+            result, times = job.run(table(rows))
         except TuilabError:
             return report(("refused", ""))
-        report((f"{time.process_time() - start:.3f}", ""))
+        report((f"{times[-1] - times[0]:.3f}", f"{np.diff(times).max():.2f}"))
         tracemalloc.start()
-        job.run(data)
-        return report((None, f"{tracemalloc.get_traced_memory()[1] / (8 * rows * terms):.1f}"))
+        job.run(table(rows))
+        return report(f"{tracemalloc.get_traced_memory()[1] / (8 * rows * len(result.design.all_labels)):.1f}")
 
 
-def measure(job: Job, rows: int, limit: float, memory: bool) -> tuple[str, str]:
-    """Seconds of processor time, and peak memory if that is wanted, which takes a second run."""
+def measure(job: Job, rows: int, limit: float, memory: bool) -> tuple[str, str, str]:
+    """Seconds of processor time, the longest silence, and peak memory if that is wanted, which takes a second run."""
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.get_context("fork").Process(target=partial(_measure, job, rows, theirs.send))
     process.start()
-    seconds = ours.recv()[0] if ours.poll(limit) else f"over {limit:g}"
-    peak = ours.recv()[1] if memory and seconds[0].isdigit() and ours.poll(2 * limit) else ""
+    seconds, silence = ours.recv() if ours.poll(limit) else (f"over {limit:g}", "")
+    peak = ours.recv() if memory and seconds[0].isdigit() and ours.poll(2 * limit) else ""
     process.kill()
     process.join()
-    return seconds, peak
+    return seconds, silence, peak
 
 
 def main() -> None:
@@ -135,18 +140,18 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[500, 20_000, 500_000])
     parser.add_argument("--limit", type=float, default=20, help="the seconds after which a job is given up")
     asked = parser.parse_args()
-    print("| Job | Shape |", " | ".join(f"{len(table(rows)):,} rows" for rows in asked.rows), "| Memory |")
-    print("| --- | --- |" + " ---: |" * (len(asked.rows) + 1))
+    print("| Job | Shape |", " | ".join(f"{len(table(rows)):,} rows" for rows in asked.rows), "| Silence | Memory |")
+    print("| --- | --- |" + " ---: |" * (len(asked.rows) + 2))
     for job in jobs():
         if all(word in f"{job.name} {job.shape}" for word in asked.words):
-            cells, peak = [], ""
+            cells, last = [], ["", ""]
             for rows in asked.rows:
                 if cells and not cells[-1][:1].isdigit():
                     cells.append("")
                     continue
-                seconds, peak = measure(job, rows, asked.limit, memory=rows == asked.rows[-1])
+                seconds, *last = measure(job, rows, asked.limit, memory=rows == asked.rows[-1])
                 cells.append(seconds)
-            print("|", " | ".join([job.name, job.shape, *cells, peak]), "|", flush=True)
+            print("|", " | ".join([job.name, job.shape, *cells, *last]), "|", flush=True)
 
 
 if __name__ == "__main__":

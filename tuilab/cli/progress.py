@@ -1,12 +1,13 @@
 """One line of progress on stderr, shown only on a terminal and only if the work lasts."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from tuilab.engine import Event, Finished, FoldDone, Started, Step
-from tuilab.engine.text import literal
+from tuilab.engine import Event, Finished, Started, Step, Working
+from tuilab.engine.text import literal, shortened
 
 SECONDS_BETWEEN = 0.3
 CLEAR_LINE = "\r\x1b[K"
@@ -24,7 +25,9 @@ def progress_line(patient: bool = True) -> Iterator[Callable[[str], None]]:
     def tell(text: str) -> None:
         nonlocal due, shown
         if time.monotonic() >= due and sys.stderr.isatty():
-            print(CLEAR_LINE + literal(text), end="", file=sys.stderr, flush=True)
+            # A line that wrapped could not be cleared. Some terminals give their width as 0.
+            cells = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
+            print(CLEAR_LINE + shortened(literal(text), cells), end="", file=sys.stderr, flush=True)
             due, shown = time.monotonic() + between, True
 
     try:
@@ -41,8 +44,15 @@ def with_progress(events: Iterable[Event]) -> Iterator[Event]:
                 break
             if isinstance(event, Started):
                 folds = event.folds.count if event.folds else 0
-            elif isinstance(event, Step | FoldDone):
-                where = "all rows" if event.trial.fold is None else f"fold {event.trial.fold + 1:,} of {folds:,}"
-                tell(f"{where}, step {event.number:,}" if isinstance(event, Step) else where)
+            elif isinstance(event, Working):
+                tell(f"{_where(event.fold, folds)}, {event.doing}")
+            elif isinstance(event, Step):
+                tell(f"{_where(event.fold, folds)}, step {event.number:,}")
+            else:
+                tell(_where(event.trial.fold, folds))
             yield event
     yield event
+
+
+def _where(fold: int | None, folds: int) -> str:
+    return "all rows" if fold is None else f"fold {fold + 1:,} of {folds:,}"

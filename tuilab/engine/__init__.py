@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tuilab.engine.errors import TuilabError
-from tuilab.engine.events import Event, Finished, FoldDone, Started, Step
+from tuilab.engine.events import Event, Finished, FoldDone, Started, Step, Working
 from tuilab.engine.experiment import Experiment
 from tuilab.engine.fits import Diverged
 from tuilab.engine.models import MODELS, model_type
@@ -77,6 +77,7 @@ __all__ = [
     "TimeOrdered",
     "Tree",
     "TuilabError",
+    "Working",
     "correlate",
     "fit",
     "learning_curve",

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from tuilab.engine.arrays import Mask
 from tuilab.engine.crossed import Crossed
 from tuilab.engine.design import Design
 from tuilab.engine.errors import TuilabError, counted, listed
-from tuilab.engine.events import Event, FoldDone, Step, Trial
-from tuilab.engine.fits import Fit
+from tuilab.engine.events import Event, FoldDone, Step, Trial, Working
+from tuilab.engine.fits import Fit, mapped
 from tuilab.engine.fitted import Fitted
 from tuilab.engine.metrics import HeldOutScores, Scores
 from tuilab.engine.models.base import Task
@@ -25,14 +26,9 @@ LEAK = (
 )
 
 
-def train(problem: Problem, trial: Trial, task: Task) -> Generator[Step, None, Fit]:
+def train(problem: Problem, trial: Trial, task: Task) -> Generator[Step | Working, None, Fit]:
     training = problem.experiment.model.train(trial.training, task._replace(design=trial.design))
-    while True:
-        try:
-            progress = next(training)
-        except StopIteration as end:
-            return end.value
-        yield Step(trial, progress)
+    return mapped(lambda step: Working(trial.fold, step) if isinstance(step, str) else Step(trial, step), training)
 
 
 def cross_validate(
@@ -83,12 +79,13 @@ def _one_round(
     pending = np.ones(folds.count, bool)
     ready: dict[int | None, Fit] = {}
     if partition and (experiment.select == "off" or design.kept is not None):
-        if folds.count == len(sample) and (left_out := experiment.model.leave_one_out(sample, task)):
+        model, told = experiment.model, partial(mapped, partial(Working, None))
+        if folds.count == len(sample) and (left_out := (yield from told(model.leave_one_out(sample, task)))):
             scores.predicted[:] = design.target.restored(left_out.predicted)[folds.order]
             pending = relearn | np.isnan(scores.predicted)
             places = (first + folds.labels[list(left_out.fits)]).tolist()
             fits |= {k: (Fitted(design, f.predictor), f) for k, f in zip(places, left_out.fits.values(), strict=True)}
-        ready = experiment.model.fit_together(partition, task)
+        ready = yield from told(model.fit_together(partition, task))
     for fold in np.flatnonzero(pending).tolist():
         fit = None
         if partition is None or relearn[fold]:
@@ -99,7 +96,7 @@ def _one_round(
         if fit is None:
             keys = None if folds.keys is None else folds.keys[folds.trains(fold)]
             own = task._replace(design=trial.design, keys=keys, watched=task.watched and not fits)
-            trial = selected(trial, own, experiment)
+            trial = yield from selected(trial, own, experiment)
             fit = yield from train(problem, trial, own)
         assert trial.held_out is not None
         span = slice(folds.bounds[fold], folds.bounds[fold + 1])

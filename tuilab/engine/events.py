@@ -1,4 +1,7 @@
-"""What a running experiment reports: Started, then Steps and a FoldDone for each fold, Steps, and Finished."""
+"""What a running experiment reports: Started, then Steps and a FoldDone for each fold, Steps, and Finished.
+
+Working may come at any point between the first and the last.
+"""
 
 from typing import NamedTuple, TypeAlias
 
@@ -56,6 +59,13 @@ class Step(NamedTuple):
         return Fitted(self.trial.design, self.progress.read(self.progress.state.weights))
 
 
+class Working(NamedTuple):
+    """A sign of life from work that has no fit to show yet, in the `fold` or with None on all the rows."""
+
+    fold: int | None
+    doing: str
+
+
 class FoldDone(NamedTuple):
     """A fold has been fitted and scored. Folds that a formula answers without refitting send no event."""
 
@@ -72,4 +82,4 @@ class Finished(NamedTuple):
     result: Result
 
 
-Event: TypeAlias = Started | Step | FoldDone | Finished
+Event: TypeAlias = Started | Step | Working | FoldDone | Finished

@@ -129,10 +129,26 @@ def itself(predictor: Predictor) -> Predictor:
     return predictor
 
 
-Training = Generator[Progress, None, Fit]
-
-
+Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Training = Generator[Progress, None, Fit]
+# Work that may be long and has no fit to show on the way yields a few words on what it is doing.
+Busy = Generator[str, None, Outcome]
+BusyTraining = Generator[Progress | str, None, Fit]
+
+
+def busy(doing: str, work: Generator[Any, None, Outcome]) -> Busy[Outcome]:
+    """The same work, with these words in place of each step."""
+    return mapped(lambda step: doing, work)
+
+
+def mapped(change: Callable[[Any], Item], work: Generator[Any, None, Outcome]) -> Generator[Item, None, Outcome]:
+    while True:
+        try:
+            step = next(work)
+        except StopIteration as end:
+            return end.value
+        yield change(step)
 
 
 def drained(training: Generator[Any, None, Outcome]) -> Outcome:

@@ -68,7 +68,7 @@ def stream(experiment: Experiment, table: Table, watched: bool = True) -> Iterat
     task = Task(design, problem.family, experiment.seed, watched=watched)
     if folds:
         task = task._replace(keys=folds.keys, forward=folds.forward)
-    chosen = selected(Trial(None, design, sample, None), task, experiment)
+    chosen = yield from selected(Trial(None, design, sample, None), task, experiment)
     if folds:
         if experiment.learn_on_all_rows:
             design, sample = chosen.design, chosen.training

@@ -1,19 +1,21 @@
 """Keeping only the terms to which a lasso or elastic net, fitted on the training rows, gives weight."""
 
+from collections.abc import Generator
+
 import numpy as np
 
 from tuilab.engine.design import Design
 from tuilab.engine.errors import listed
-from tuilab.engine.events import Trial
+from tuilab.engine.events import Trial, Working
 from tuilab.engine.experiment import Experiment
-from tuilab.engine.fits import drained
+from tuilab.engine.fits import mapped
 from tuilab.engine.models.base import Task
 from tuilab.engine.solvers.irls import solution
 
 MOST_TERMS_TO_NAME = 20
 
 
-def selected(trial: Trial, task: Task, experiment: Experiment) -> Trial:
+def selected(trial: Trial, task: Task, experiment: Experiment) -> Generator[Working, None, Trial]:
     """The trial on the terms that pass the threshold. One that needs no selection is given back as it is."""
     if experiment.select == "off" or trial.design.kept is not None:
         return trial
@@ -25,8 +27,9 @@ def selected(trial: Trial, task: Task, experiment: Experiment) -> Trial:
         standardise=experiment.select_standardise,
         alpha_rule=experiment.select_alpha_rule,
     )
-    weights = solution(drained(selector.train(trial.training, task._replace(watched=False)))).weights
-    sizes = np.abs(weights) * task.scales(trial.training, selector.standardise)
+    training = selector.train(trial.training, task._replace(watched=False))
+    fit = yield from mapped(lambda step: Working(trial.fold, "selecting terms"), training)
+    sizes = np.abs(solution(fit).weights) * task.scales(trial.training, selector.standardise)
     kept = tuple(np.flatnonzero(sizes > experiment.select_threshold).tolist())
     held_out = None if trial.held_out is None else trial.held_out.with_terms(kept)
     return Trial(trial.fold, trial.design.keeping(kept), trial.training.with_terms(kept), held_out)

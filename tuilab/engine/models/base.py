@@ -8,7 +8,7 @@ import numpy as np
 from tuilab.engine.arrays import Floats
 from tuilab.engine.design import Design
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Ending, Fit, Path, Training
+from tuilab.engine.fits import Busy, BusyTraining, Ending, Fit, Path
 from tuilab.engine.penalties import standard_scales
 from tuilab.engine.sample import Partition, Sample
 from tuilab.engine.settings import Settings
@@ -72,7 +72,7 @@ class Model(Settings):
     # What a chart of the loss counts along its x axis.
     step_name: ClassVar[str] = "step"
 
-    def train(self, sample: Sample, task: Task) -> Training:
+    def train(self, sample: Sample, task: Task) -> BusyTraining:
         """Yield progress, if there is any to watch, and return the fit."""
         raise NotImplementedError
 
@@ -103,10 +103,12 @@ class Model(Settings):
         """Whether any terms with the same span give the same predictions."""
         return False
 
-    def leave_one_out(self, sample: Sample, task: Task) -> LeftOut | None:
+    def leave_one_out(self, sample: Sample, task: Task) -> Busy[LeftOut | None]:
         """What the plain loop would find, if there is a quicker way to it."""
+        yield from ()
         return None
 
-    def fit_together(self, partition: Partition, task: Task) -> dict[int | None, Fit]:
+    def fit_together(self, partition: Partition, task: Task) -> Busy[dict[int | None, Fit]]:
         """The fits of any folds, and under None of all rows, that come sooner together and are just the same."""
+        yield from ()
         return {}

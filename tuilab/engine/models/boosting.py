@@ -9,7 +9,7 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.errors import counted
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Fit, State, Training, itself
+from tuilab.engine.fits import Fit, State, Training, drained, itself, mapped
 from tuilab.engine.models.base import Task
 from tuilab.engine.models.descending import set_aside
 from tuilab.engine.sample import Sample
@@ -66,13 +66,7 @@ class Boosting(Stopping, Grown):
         )
         stages = self._boost(Ground.of(sample, task), aside, limits, random)
         driving = drive(stages, itself, self, usual, aside, may_diverge=False)
-        while True:
-            try:
-                progress = next(driving)
-            except StopIteration as end:
-                fit: Fit = end.value
-                break
-            yield progress._replace(read=Stage.ensemble)
+        fit = yield from mapped(lambda progress: progress._replace(read=Stage.ensemble), driving)
         assert isinstance(fit.predictor, Stage)
         ending = fit.ending
         if ending.reason == "out of steps" and aside is None:
@@ -143,9 +137,9 @@ class Stage(NamedTuple):
 def _newton_tree(ground: Ground, mean: Floats, rows: Indices, limits: Limits, rate: float) -> Nodes:
     """A tree fitted to the working residuals of these rows, with their working weights, times the rate."""
     if ground.family.squared:
-        tree = ground.grown([rows], limits, (ground.y - mean)[rows])
+        tree = drained(ground.grown([rows], limits, (ground.y - mean)[rows]))
         return tree._replace(value=rate * tree.value)
     working, residuals = ground.family.working(ground.y[rows], mean[rows])
     weights = working if ground.weights is None else working * ground.weights[rows]
-    tree = grow(ground.ranked, [rows], residuals, weights, limits)
+    tree = drained(grow(ground.ranked, [rows], residuals, weights, limits))
     return tree._replace(value=rate * tree.value * tree.weight / (tree.weight + LEAF_RIDGE))

@@ -7,7 +7,7 @@ import numpy as np
 
 from tuilab.engine.errors import counted
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Ending, Fit, Progress, State, Training
+from tuilab.engine.fits import BusyTraining, Ending, Fit, Progress, State, busy
 from tuilab.engine.models.base import Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
@@ -38,7 +38,7 @@ class Forest(Grown):
         0.5, "The share of the inputs, drawn at random, that each split tries.", float, above=0, at_most=1
     )
 
-    def train(self, sample: Sample, task: Task) -> Training:
+    def train(self, sample: Sample, task: Task) -> BusyTraining:
         self.refuse_binary_offset(sample, task)
         rows, limits = len(sample), self.limits(len(sample), task.family)
         check_trees(self.trees, math.ceil(IN_BAG * rows), limits, "grow fewer trees")
@@ -60,7 +60,8 @@ class Forest(Grown):
             taken = np.concatenate(bags)
             if ground.weights is not None:
                 weights *= ground.weights[taken]
-            groves.append(grove := grow(ground.ranked, bags, ground.y[taken], weights, limits, draw))
+            growing = grow(ground.ranked, bags, ground.y[taken], weights, limits, draw)
+            groves.append(grove := (yield from busy(f"growing tree {first + 1:,} of {self.trees:,}", growing)))
             for count, root in enumerate(grove.roots[:, None] if task.watched else (), first + 1):
                 total += grove._replace(roots=root).total(ground.ranked.values)
                 start, share = _blend(ground, count)

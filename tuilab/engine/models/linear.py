@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from tuilab.engine.families import DISTRIBUTIONS, LINKS, Family
-from tuilab.engine.fits import Ending, Fit, LinearPredictor, Training, drained
+from tuilab.engine.fits import Busy, BusyTraining, Ending, Fit, LinearPredictor, Training, busy, drained
 from tuilab.engine.models.base import LeftOut, Model, Review, Task
 from tuilab.engine.models.descending import descended
 from tuilab.engine.models.linear_review import review_linear
@@ -23,6 +23,7 @@ from tuilab.engine.target import Target
 from tuilab.engine.text import brief
 
 SOLVED = Ending("converged", "solved exactly")
+LEAVING_OUT = "leaving out each row"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +49,7 @@ class Linear(Descent, Model):
     )
     standardise: bool = setting(True, "Scale the terms alike, so that their units do not matter.", bool, when=DESCENDS)
 
-    def train(self, sample: Sample, task: Task) -> Training:
+    def train(self, sample: Sample, task: Task) -> BusyTraining:
         return self._minimise(sample, task, None)
 
     def _minimise(
@@ -106,12 +107,15 @@ class Linear(Descent, Model):
     def ignores_basis(self) -> bool:
         return self.plain_and_exact
 
-    def fit_together(self, partition: Partition, task: Task) -> dict[int | None, Fit]:
+    def fit_together(self, partition: Partition, task: Task) -> Busy[dict[int | None, Fit]]:
         if task.family.squared or not self.plain_and_exact:
             return {}
-        return warm.fit_folds(partition, task.family, task.design.intercept)
+        return (
+            yield from busy("fitting the folds together", warm.fit_folds(partition, task.family, task.design.intercept))
+        )
 
-    def leave_one_out(self, sample: Sample, task: Task) -> LeftOut | None:
+    def leave_one_out(self, sample: Sample, task: Task) -> Busy[LeftOut | None]:
         if not self.plain_and_exact or not task.family.squared:
             return None
+        yield LEAVING_OUT
         return LeftOut(leaving_out.least_squares_predictions(sample, task.design.intercept), {})

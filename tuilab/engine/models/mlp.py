@@ -1,12 +1,11 @@
 """The sigmoid network with one hidden layer, trained by back-propagation."""
 
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Fit, Training
+from tuilab.engine.fits import Busy, BusyTraining, Fit
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.models.descending import descended
 from tuilab.engine.models.linear_review import giveaways, null_loss
@@ -52,13 +51,13 @@ class MLP(Descent, Conditioning, Model):
     )
     start: str = setting("normal", START.help, words=START.words)
 
-    def train(self, sample: Sample, task: Task) -> Training:
+    def train(self, sample: Sample, task: Task) -> BusyTraining:
         space = Space.learned(task.scaling or sample.summary, task.design, self.standardise)
 
         def surface_over(alpha: float, rows: Sample) -> NetworkSurface:
             return NetworkSurface(rows, space, task.family, task.design.intercept, self.hidden, alpha)
 
-        alpha = _by_evidence(surface_over, sample, task) if isinstance(self.alpha, str) else self.alpha
+        alpha = (yield from _by_evidence(surface_over, sample, task)) if isinstance(self.alpha, str) else self.alpha
         # Only with Adam's own rate does a slow fall mean that little is left. Plain steps crawl over plateaus.
         until_level = self.solver == "adam" and self.max_steps == self.learning_rate == self.decay == "auto"
         fit = yield from descended(self, sample, partial(surface_over, alpha), task, until_level)
@@ -102,7 +101,7 @@ class MLP(Descent, Conditioning, Model):
         return ", ".join([f"{self.name} by {self.solver}", f"{self.hidden:,} hidden", *given])
 
 
-def _by_evidence(surface_over: Callable[[float, Sample], NetworkSurface], sample: Sample, task: Task) -> float:
+def _by_evidence(surface_over: Callable[[float, Sample], NetworkSurface], sample: Sample, task: Task) -> Busy[float]:
     """MacKay's rule (Bayesian interpolation, 1992), applied after each of a few short fits.
 
     With γ = Σ λ/(λ + alpha) over the curvatures λ, the number of weights that the rows determine,
@@ -114,7 +113,8 @@ def _by_evidence(surface_over: Callable[[float, Sample], NetworkSurface], sample
     rows, brief_fit = len(pilot), MLP(max_steps=PILOT_STEPS)
     alpha = FIRST_PENALTY / rows
     for _ in range(PILOTS):
-        state = deque(descended(brief_fit, pilot, partial(surface_over, alpha), task), maxlen=1)[0].state
+        for state, *_ in descended(brief_fit, pilot, partial(surface_over, alpha), task):  # noqa: B007
+            yield "choosing alpha"
         surface = surface_over(alpha, pilot)
         curvatures = surface.curvature_spectrum(state.weights)
         determined = float((curvatures / (curvatures + alpha)).sum())

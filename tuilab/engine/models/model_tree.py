@@ -9,7 +9,7 @@ import numpy as np
 from tuilab.engine.arrays import Indices
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Fit, Training
+from tuilab.engine.fits import Busy, BusyTraining, Fit
 from tuilab.engine.models.base import Review, Task
 from tuilab.engine.models.tree import Tree, Variant
 from tuilab.engine.sample import Sample
@@ -49,7 +49,7 @@ class ModelTree(Tree):
         at_most=1e12,
     )
 
-    def train(self, sample: Sample, task: Task) -> Training:
+    def train(self, sample: Sample, task: Task) -> BusyTraining:
         if (terms := len(linear_columns(inputs_of(task.design)))) > MOST_TERMS:
             raise TuilabError(
                 f"A model tree solves a linear model in every node, which is too slow with {terms:,} terms; the limit "
@@ -74,15 +74,15 @@ class ModelTree(Tree):
             Variant((("smoothing", each),), 1 if each else UNSMOOTHED_HANDICAP) for each in self._smoothings(family)
         ]
 
-    def _grown(self, ground: Ground, bags: Sequence[Indices], limits: Limits) -> Sequence[ConstantTree]:
+    def _grown(self, ground: Ground, bags: Sequence[Indices], limits: Limits) -> Busy[Sequence[ConstantTree]]:
         if ground.family.squared and ground.ranked.codes.tolist() == [0]:
-            nodes = ground.grown(bags, limits, search=best_bends)
-            return with_linear_models(nodes, ground, bags, self._smoothings(ground.family))
-        roots, rows = ground.grown(bags, Limits(0, 1)), np.concatenate(bags)
-        (line,) = with_linear_models(roots, ground, bags, [ROOT_SMOOTHING])
-        predicted = line.outputs(ground.sample.X, rows, roots.roots.repeat(roots.rows))
-        nodes = ground.grown(bags, limits, ground.y[rows] - TREND_SHARE * predicted)
-        return with_linear_models(nodes, ground, bags, self._smoothings(ground.family))
+            nodes = yield from ground.grown(bags, limits, search=best_bends)
+        else:
+            roots, rows = (yield from ground.grown(bags, Limits(0, 1))), np.concatenate(bags)
+            (line,) = yield from with_linear_models(roots, ground, bags, [ROOT_SMOOTHING])
+            predicted = line.outputs(ground.sample.X, rows, roots.roots.repeat(roots.rows))
+            nodes = yield from ground.grown(bags, limits, ground.y[rows] - TREND_SHARE * predicted)
+        return (yield from with_linear_models(nodes, ground, bags, self._smoothings(ground.family)))
 
     def usual_limits(self, rows: int, family: Family) -> Limits:
         """A line reaches further than a constant, so leaves grow with the rows. A class tells less than a number."""

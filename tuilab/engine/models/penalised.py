@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Fit, LinearPredictor, Path, Progress, Training, drained
+from tuilab.engine.fits import Busy, BusyTraining, Fit, LinearPredictor, Path, Progress, busy, drained
 from tuilab.engine.models.base import LeftOut, Review, Task
-from tuilab.engine.models.linear import SOLVED, Linear
+from tuilab.engine.models.linear import LEAVING_OUT, SOLVED, Linear
 from tuilab.engine.models.penalised_review import review_penalised
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
@@ -49,7 +49,7 @@ class Penalised(Linear):
         """r in the objective."""
         raise NotImplementedError
 
-    def train(self, sample: Sample, task: Task) -> Training:
+    def train(self, sample: Sample, task: Task) -> BusyTraining:
         if isinstance(self.alpha, str):
             return (yield from self._tune_and_train(sample, task))
         brief_enough = task.family.squared and len(task.design.labels) <= MOST_TERMS_TO_SHOW
@@ -58,26 +58,28 @@ class Penalised(Linear):
             yield from self._trace(sample, task, self.alpha, onward=False)
         return (yield from self._minimise(sample, task, self._penalty(self.alpha, sample, task)))
 
-    def _tune_and_train(self, sample: Sample, task: Task) -> Training:
+    def _tune_and_train(self, sample: Sample, task: Task) -> BusyTraining:
         tracing = self._trace(sample, task)
-        traced = (yield from tracing) if self.solver == "exact" else drained(tracing)
+        traced = yield from (tracing if self.solver == "exact" else busy("choosing alpha", tracing))
         place = traced.best(one_standard_error=self.alpha_rule == "one-se")
         alpha, near = float(traced.alphas[place]), traced.coefficients[place]
         penalty = self._penalty(alpha, sample, task)
         training = self._minimise(sample, task, penalty, LinearPredictor(float(near[0]), near[1:], task.family))
-        fit = drained(training) if self.solver == "exact" else (yield from training)
+        fit = yield from (busy("solving at that alpha", training) if self.solver == "exact" else training)
         return fit._replace(chosen=(("alpha", alpha),), path=self._path(traced, alpha, sample, task))
 
-    def leave_one_out(self, sample: Sample, task: Task) -> LeftOut | None:
+    def leave_one_out(self, sample: Sample, task: Task) -> Busy[LeftOut | None]:
         alpha = self.alpha
         if isinstance(alpha, str) or not alpha or self.solver != "exact" or not task.family.squared:
-            return super().leave_one_out(sample, task)
+            return (yield from super().leave_one_out(sample, task))
 
         def penalty_for(others: Summary) -> Penalty:
             return Penalty(alpha, self.l1_share, task.scales(others, self.standardise))
 
         whole = irls.solution(drained(self._solve(sample, task, penalty_for(sample.summary))))
-        found = leaving_out.penalised_fits(sample, task.design.intercept, penalty_for, whole)
+        found = yield from busy(
+            LEAVING_OUT, leaving_out.penalised_fits(sample, task.design.intercept, penalty_for, whole)
+        )
         predicted = found[:, 0] + np.vecdot(sample.X, found[:, 1:]) + (0 if sample.offset is None else sample.offset)
         rows = np.flatnonzero(np.isfinite(predicted))[:: 1 + len(sample) // MOST_FITS_KEPT]
         each = zip(rows.tolist(), found[rows, 0].tolist(), found[rows, 1:], strict=True)

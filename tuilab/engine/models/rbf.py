@@ -9,7 +9,7 @@ import numpy as np
 
 from tuilab.engine.errors import counted, listed
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Fit, LinearPredictor, Predictor, Progress, State, Training, itself
+from tuilab.engine.fits import BusyTraining, Fit, LinearPredictor, Predictor, Progress, State, Training, itself, mapped
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.models.descending import descended
 from tuilab.engine.models.linear_review import AT_THE_OPTIMUM, giveaways, judge_descent, null_loss
@@ -47,7 +47,7 @@ class RBF(Descent, Recipe, Model):
         words=("exact", *GRADIENT_SOLVERS),
     )
 
-    def train(self, sample: Sample, task: Task) -> Training:
+    def train(self, sample: Sample, task: Task) -> BusyTraining:
         space = Space.learned(task.scaling or sample.summary, task.design, self.standardise)
         points, exact = space.sample(sample), self.solver == "exact"
         if self.width in ("auto", "alternating"):
@@ -153,7 +153,9 @@ class RBF(Descent, Recipe, Model):
         return ", ".join(parts)
 
 
-def _built(builder: Builder, space: Space, shown_on: Sample | None) -> Generator[Progress, None, tuple[Units, int]]:
+def _built(
+    builder: Builder, space: Space, shown_on: Sample | None
+) -> Generator[Progress | str, None, tuple[Units, int]]:
     """The finished units and the steps taken. With rows to show them on, steps are shown with exact weights."""
     building, step, due, task = builder.build(), 0, 0.0, builder.task
     while True:
@@ -161,7 +163,12 @@ def _built(builder: Builder, space: Space, shown_on: Sample | None) -> Generator
             stage = next(building)
         except StopIteration as end:
             return end.value, step
-        if shown_on is not None and step >= due:
+        if isinstance(stage, str):
+            yield stage
+            continue
+        if shown_on is None or step < due:
+            yield "placing centres"
+        else:
             units = stage if isinstance(stage, Units) else builder.units(stage)
             output = solution(
                 output_weights(units, builder.pilot, task.family, task.design.intercept, builder.shown_alpha(units))
@@ -184,12 +191,7 @@ def _progress(step: int, network: RadialPredictor, alpha: float, sample: Sample)
 
 def _read_as(network: Callable[[LinearPredictor], Predictor], training: Training) -> Training:
     """The same training, with each step read as the whole network."""
-    while True:
-        try:
-            progress = next(training)
-        except StopIteration as end:
-            return end.value
-        yield progress._replace(read=partial(_composed, network, progress.read))
+    return mapped(lambda progress: progress._replace(read=partial(_composed, network, progress.read)), training)
 
 
 def _composed(outer: Callable[[Any], Predictor], inner: Callable[[Any], Any], weights: Any) -> Predictor:

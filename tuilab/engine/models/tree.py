@@ -11,7 +11,7 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.errors import counted
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Ending, Fit, Progress, State, Training
+from tuilab.engine.fits import Busy, BusyTraining, Ending, Fit, Progress, State, busy
 from tuilab.engine.models.base import Review, Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
@@ -52,13 +52,14 @@ class Tree(Grown):
         at_most=1e300,
     )
 
-    def train(self, sample: Sample, task: Task) -> Training:
+    def train(self, sample: Sample, task: Task) -> BusyTraining:
         self.refuse_binary_offset(sample, task)
         ground, limits = Ground.of(sample, task), self.limits(len(sample), task.family)
-        variants, trees = self._variants(task.family), self._grown(ground, [np.arange(len(sample))], limits)
+        variants = self._variants(task.family)
+        trees = yield from self._grown(ground, [np.arange(len(sample))], limits)
         nodes, place, alpha = trees[0].nodes, 0, self.pruning
         if (alpha == "auto" or len(variants) > 1) and nodes.splits[0]:
-            place, alpha = self._tuned(trees, ground, limits, task)
+            place, alpha = yield from busy("trying inner folds", self._tuned(trees, ground, limits, task))
         tree = trees[place] if isinstance(alpha, str) else trees[place].keeping(surviving(trees[place].nodes, alpha))
         if task.watched:
             yield from _split_by_split(tree, 0.0 if isinstance(alpha, str) else alpha)
@@ -72,9 +73,9 @@ class Tree(Grown):
     def _variants(self, family: Family) -> list[Variant]:
         return [Variant()]
 
-    def _grown(self, ground: Ground, bags: Sequence[Indices], limits: Limits) -> Sequence[ConstantTree]:
+    def _grown(self, ground: Ground, bags: Sequence[Indices], limits: Limits) -> Busy[Sequence[ConstantTree]]:
         """A tree for each bag of rows, with what each node predicts and loses under each variant."""
-        nodes = ground.grown(bags, limits)
+        nodes = yield from ground.grown(bags, limits)
         if not ground.family.squared:
             shares = nodes.value
             value = (nodes.weight * shares + PRIOR_ROWS * ground.start) / (nodes.weight + PRIOR_ROWS)
@@ -84,14 +85,15 @@ class Tree(Grown):
 
     def _tuned(
         self, trees: Sequence[ConstantTree], ground: Ground, limits: Limits, task: Task
-    ) -> tuple[int, float | str]:
+    ) -> Busy[tuple[int, float | str]]:
         """The variant and the pruning with the least loss on the inner folds. Of equals, the smallest tree."""
         folds = task.inner_folds(ground.sample)
         # In time order, the last folds train on the most rows.
         used = range(folds.count)[-math.ceil(ENOUGH_HELD_OUT * folds.count / folds.bounds[folds.count]) :]
         bags, held = [folds.training(fold) for fold in used], [folds.held_out(fold) for fold in used]
         scored: list[tuple[float, int, float | str]] = []
-        for place, (tree, inner) in enumerate(zip(trees, self._grown(ground, bags, limits), strict=True)):
+        inner_trees = yield from self._grown(ground, bags, limits)
+        for place, (tree, inner) in enumerate(zip(trees, inner_trees, strict=True)):
             losses = _node_losses(inner, ground, held) * self._variants(task.family)[place].handicap
             if self.pruning == "off":
                 scored.append((losses[~inner.nodes.splits].sum(), place, self.pruning))

@@ -9,6 +9,7 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.design import LARGEST_MATRIX_BYTES
 from tuilab.engine.errors import TuilabError, counted
+from tuilab.engine.fits import Busy
 from tuilab.engine.models.base import Task
 from tuilab.engine.networks import centres as placing
 from tuilab.engine.networks.judging import FEWEST_ROWS_TO_CHOOSE, LIGHT_ALPHA, Judge, Verdict
@@ -49,15 +50,15 @@ class Builder:
         self.width = 0.0 if isinstance(recipe.width, str) else recipe.width
         self.chosen: dict[str, float] = {}
 
-    def build(self) -> Generator[Floats | Units, None, Units]:
+    def build(self) -> Generator[Floats | Units | str, None, Units]:
         """Yield the centres as they move or are added, then any refined units, and settle `alpha` on the way."""
         recipe = self.recipe
-        for centres in self._placed():
+        for centres in (yield from self._placing()):
             yield centres
         if "centres" in self.chosen:
             self.chosen["centres"] = len(centres)
         if recipe.placement not in ("k-means", "random") and self._open:
-            self._adopt(self._verdict(centres))
+            self._adopt((yield from self._verdict(centres)))
         units = self.units(centres)
         if recipe.width == "alternating":
             del self.chosen["width"]
@@ -110,13 +111,17 @@ class Builder:
     def _open(self) -> bool:
         return self._tunes_width or self.recipe.alpha == "auto"
 
-    def _placed(self) -> Iterator[Floats]:
+    def _placing(self) -> Busy[Iterator[Floats]]:
+        """Makes the choices that must come first, and gives the steps of placing the centres."""
         recipe, X = self.recipe, self.points.X
         if recipe.placement == "rows":
             return self._one_by_one(placing.distinct(X, np.arange(len(X)), len(X)))
         if recipe.placement == "incremental":
-            return self._incremental()
-        count = self._count()
+            radius = recipe.radius
+            if isinstance(radius, str):
+                radius = self.chosen["radius"] = self._covering_radius((yield from self._best_trial()).units.centres)
+            return self._incremental(radius)
+        count = yield from self._count()
         if recipe.placement == "ols":
             return self._by_least_squares(count)
         start = self._start(count)
@@ -132,11 +137,11 @@ class Builder:
                 return start
         return placing.distinct(self.points.X, self.order, count)
 
-    def _count(self) -> int:
+    def _count(self) -> Busy[int]:
         """How many centres to place. Any width and alpha that are open are chosen with it, on trial centres."""
         asked = self.recipe.centres
         if isinstance(asked, str):
-            best = self._best_trial()
+            best = yield from self._best_trial()
             self._adopt(best)
             count = len(best.units.widths)
             if len(self.points) >= 2 * len(self.pilot) and self.recipe.placement != "ols":
@@ -147,7 +152,7 @@ class Builder:
         if not self._fits_in_memory(asked):
             asked = self._checked(len(placing.distinct(self.points.X, self.order, asked)))
         if self._open:
-            self._adopt(self._trial(asked, None))
+            self._adopt((yield from self._trial(asked, None)))
         return asked
 
     @property
@@ -158,12 +163,12 @@ class Builder:
             most //= 2
         return most
 
-    def _best_trial(self) -> Verdict:
+    def _best_trial(self) -> Busy[Verdict]:
         if len(self.points) < FEWEST_ROWS_TO_CHOOSE:
             return self._trial(len(self.points), None)
         return best_count(self._trial, self._most)
 
-    def _trial(self, count: int, near: Verdict | None) -> Verdict:
+    def _trial(self, count: int, near: Verdict | None) -> Busy[Verdict]:
         return self._verdict(self._trial_centres(count), near)
 
     def _trial_centres(self, count: int) -> Floats:
@@ -173,11 +178,12 @@ class Builder:
             return centres
         return deque(placing.k_means(self.pilot.X, self.pilot.weights, centres), maxlen=1)[0]
 
-    def _verdict(self, centres: Floats, near: Verdict | None = None) -> Verdict:
+    def _verdict(self, centres: Floats, near: Verdict | None = None) -> Busy[Verdict]:
+        yield f"trying {counted(len(centres), 'centre')}"
         if len(self.points) < FEWEST_ROWS_TO_CHOOSE:
             return Verdict(0.0, _light_alpha(self.units(centres)), self.units(centres))
         if self._tunes_width and not self.width:
-            return best_width(self.judge, self.recipe.kernel, centres, near)
+            return (yield from best_width(self.judge, self.recipe.kernel, centres, near))
         return self.judge.verdict(self.units(centres), near)
 
     def _adopt(self, verdict: Verdict) -> None:
@@ -198,11 +204,8 @@ class Builder:
         units = Units(self.recipe.kernel, candidates, np.full(len(candidates), width))
         return placing.orthogonal_least_squares(self.pilot, units, count, self.task.design.intercept)
 
-    def _incremental(self) -> Iterator[Floats]:
+    def _incremental(self, radius: float) -> Iterator[Floats]:
         recipe, X = self.recipe, self.pilot.X
-        radius = recipe.radius
-        if isinstance(radius, str):
-            radius = self.chosen["radius"] = self._covering_radius(self._best_trial().units.centres)
         start = placing.distinct(self.points.X, self.order, min(recipe.first_centres, len(X)))
         orders = (self.random.permutation(len(X)) for _ in range(recipe.centre_passes))
         for centres in placing.incremental(X, orders, start, radius, recipe.centre_rate, recipe.centre_decay):

@@ -6,6 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from tuilab.engine.arrays import Floats
+from tuilab.engine.errors import counted
+from tuilab.engine.fits import Busy
 from tuilab.engine.networks.judging import Judge, Verdict
 from tuilab.engine.networks.units import Units
 from tuilab.engine.networks.widths import by_neighbours
@@ -27,7 +29,7 @@ def radius_of(points: Floats) -> float:
     return float(np.einsum("ij,ij->", points, points) / len(points)) ** 0.5 or 1.0
 
 
-def best_width(judge: Judge, kernel: str, centres: Floats, near: Verdict | None) -> Verdict:
+def best_width(judge: Judge, kernel: str, centres: Floats, near: Verdict | None) -> Busy[Verdict]:
     """One width for all units. Start at the centres' spacing or at the width of `near`, and go downhill."""
     radius = radius_of(judge.points.X)
     tried: dict[int, Verdict] = {}
@@ -45,19 +47,22 @@ def best_width(judge: Judge, kernel: str, centres: Floats, near: Verdict | None)
     if near is None or len(centres) <= ALWAYS_TRIED:
         starts.append(rung_of(float(np.median(by_neighbours(centres, 2, radius)))))
     rung = min(starts, key=loss_at)
+    doing = f"trying widths for {counted(len(centres), 'centre')}"
     for way in (-1, 1):
+        yield doing
         while NARROWEST_RUNG <= rung + way <= WIDEST_RUNG and loss_at(rung + way) < (1 - WIDTH_GAIN) * loss_at(rung):
             rung += way
+            yield doing
     return tried[rung]
 
 
-def best_count(verdict_at: Callable[[int, Verdict | None], Verdict], most: int) -> Verdict:
+def best_count(verdict_at: Callable[[int, Verdict | None], Busy[Verdict]], most: int) -> Busy[Verdict]:
     """Double the centres, up to `most`, for as long as that helps. `verdict_at` also gets the verdict before."""
     count = min(FEWEST_CENTRES, most)
-    best = last = verdict_at(count, None)
+    best = last = yield from verdict_at(count, None)
     while count < most and len(last.units.widths) == count and (best is last or count < ALWAYS_TRIED):
         count = min(2 * count, most)
-        last = verdict_at(count, last)
+        last = yield from verdict_at(count, last)
         if last.loss < (1 - COUNT_GAIN) * best.loss:
             best = last
     return best

@@ -1,6 +1,6 @@
 """Squared loss with each row left out in turn, from the fit to all the rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 
 import numpy as np
 
@@ -26,8 +26,8 @@ def least_squares_predictions(sample: Sample, intercept: bool) -> Floats:
 
 def penalised_fits(
     sample: Sample, intercept: bool, penalty_for: Callable[[Summary], Penalty], whole: LinearPredictor
-) -> Floats:
-    """The coefficients (rows, 1 + terms) without each row, or NaN for a row to be refitted.
+) -> Generator[None, None, Floats]:
+    """The coefficients (rows, 1 + terms) without each row, or NaN for a row to be refitted. It yields between pieces.
 
     The others' scales and active terms differ from row to row, so no formula gives these. But their summary is
     known: if the centred rows are Q R, and z is the row's part of Q, its factor is (I - z z' / (1 + sqrt(1 - z'z))) R.
@@ -51,4 +51,5 @@ def penalised_fits(
         firm = intercept and summary.inverse is not None and slack[rows].min() > LEAST_SLACK**0.25
         coefficients, solved = penalised_coefficients(others, intercept, penalty_for(others), whole.weights, firm)
         found[rows[solved]] = coefficients[solved]
+        yield
     return found

@@ -1,7 +1,7 @@
 """Quick ways to a GLM's maximum likelihood on many rows, by starting near it."""
 
 import math
-from collections import deque
+from collections.abc import Generator
 
 import numpy as np
 
@@ -41,7 +41,7 @@ def maximum_likelihood(sample: Sample, family: Family, intercept: bool, rough: b
     return irls.train(sample, intercept, irls.null_model(sample, family, intercept), rules=rules)
 
 
-def fit_folds(partition: Partition, family: Family, intercept: bool) -> dict[int | None, Fit]:
+def fit_folds(partition: Partition, family: Family, intercept: bool) -> Generator[object, None, dict[int | None, Fit]]:
     """The fit to all rows, under None, and those folds whose optimum is unique and is reached from it.
 
     A unique optimum owes nothing to where the search began, so the held-out rows leave no trace in it.
@@ -49,13 +49,14 @@ def fit_folds(partition: Partition, family: Family, intercept: bool) -> dict[int
     sample, folds = partition.sorted, partition.folds
     if len(sample) < MANY_ROWS or folds.count > MOST_FOLDS_TOGETHER or not family.convex:
         return {}
-    whole = drained(maximum_likelihood(sample, family, intercept))
+    whole = yield from maximum_likelihood(sample, family, intercept)
     fits: dict[int | None, Fit] = {None: whole}
     best = irls.solution(whole)
     if whole.ending.reason == "converged" and not best.dropped and len(best.weights) < len(sample):
         starts = np.tile(best.coefficients, (folds.count + 1, 1))
         chord = Chord(sample, family, intercept, folds, np.ones_like(starts[:, 1:]))
-        ((steps, (found, settled, _)),) = deque(enumerate(chord.approach(starts, None, TOLERANCE), 1), 1)
+        for steps, (found, settled, _) in enumerate(chord.approach(starts, None, TOLERANCE), 1):  # noqa: B007
+            yield steps
         for fold in np.flatnonzero(settled[:-1]).tolist():
             fits[fold] = Fit(LinearPredictor(float(found[fold, 0]), found[fold, 1:], family), SETTLED, steps)
     return fits

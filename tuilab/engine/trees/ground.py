@@ -9,7 +9,7 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Fit
+from tuilab.engine.fits import Busy, Fit
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
@@ -53,7 +53,7 @@ class Ground(NamedTuple):
 
     def grown(
         self, bags: Sequence[Indices], limits: Limits, residuals: Floats | None = None, search: Search = best_splits
-    ) -> Nodes:
+    ) -> Busy[Nodes]:
         """A tree for each bag of rows, fitted to y or to the bags' `residuals`, end to end."""
         rows = np.concatenate(bags)
         weights = None if self.weights is None else self.weights[rows]

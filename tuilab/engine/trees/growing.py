@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.fits import Busy
 from tuilab.engine.trees.nodes import CODE_BITS, Nodes
 from tuilab.engine.trees.splitting import Frontier, Ranked, Splits, best_splits
 
@@ -37,7 +38,7 @@ def grow(
     limits: Limits,
     draw: Draw | None = None,
     search: Search = best_splits,
-) -> Nodes:
+) -> Busy[Nodes]:
     """A tree for each bag of rows, whose nodes give the mean of y. `y` and `weights` are the bags', end to end."""
     rows, sizes = np.concatenate(bags), np.array([len(bag) for bag in bags])
     layers: list[tuple[Floats, Indices, Floats, Floats]] = []
@@ -48,6 +49,7 @@ def grow(
         divisible = (sizes >= 2 * limits.min_leaf) & (error > 0)
         if len(layers) > limits.max_depth or not len(ranked.codes) or not (opened := int(np.count_nonzero(divisible))):
             break
+        yield f"growing, at depth {len(layers)}"
         parents, first = divisible.nonzero()[0] + first, first + len(sizes)
         frontier = Frontier(sizes, rows, weights, pulls)
         if opened < len(sizes):

@@ -10,6 +10,7 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.design import Design
 from tuilab.engine.families import Family
+from tuilab.engine.fits import Busy
 from tuilab.engine.summary import PIECE_VALUES, ROUNDING
 from tuilab.engine.trees.ground import Ground, check_size
 from tuilab.engine.trees.inputs import Inputs
@@ -109,7 +110,7 @@ def linear_columns(inputs: Inputs) -> Indices:
 
 def with_linear_models(
     nodes: Nodes, ground: Ground, bags: Sequence[Indices], smoothings: Sequence[float]
-) -> list[LinearTree]:
+) -> Busy[list[LinearTree]]:
     """Fit the nodes of the trees grown on these bags, from the roots down, under each smoothing.
 
     A node minimises its deviance + smoothing × |its coefficients - its parent's|^2, with the terms centred in the
@@ -126,6 +127,7 @@ def with_linear_models(
     lines[:, :, 0] = family.link.predictor(np.array(ground.start))
     penalties = np.maximum(smoothings, LEAST_SMOOTHING[family.name])
     for depth, batch in _batches(nodes, ground, bags, terms):
+        yield f"fitting linear models, at depth {depth}"
         own, above, weight = batch.nodes, parents[batch.nodes], nodes.weight[batch.nodes]
         A, centres[own] = _centred(X, batch, weight)
         gram = batch.products(A, A * batch.weights[:, None])
