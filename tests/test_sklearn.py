@@ -64,3 +64,9 @@ def test_a_frame_keeps_its_names_categories_and_gaps():
 def test_a_misspelt_setting_gets_the_nearest_name():
     with pytest.raises(TuilabError, match="Did you mean alpha"):
         Regressor(Lasso()).set_params(model__alfa=1)
+
+
+def test_every_column_is_used_whatever_its_name_or_gaps():
+    frame = pd.DataFrame({"id": np.arange(80), "sparse": [*X[:20, 0], *[np.nan] * 60]})
+    estimates = Regressor().fit(frame, 2 * frame["id"]).result_.estimates
+    assert estimates == pytest.approx({"(intercept)": 0, "id": 2, "sparse": 0}, abs=1e-9)

@@ -23,12 +23,13 @@ PREFIX = "model__"
 
 
 class _Adapter(BaseEstimator):
-    """`terms` is the right side of a formula. The columns of an array are x0, x1 and so on. Gaps are imputed.
+    """`terms` is the right side of a formula, or empty for every column. An array's columns are x0, x1 and so on.
 
-    The model's settings are the parameters `model__alpha` and so on. After `fit`, `result_` is tuilab's result.
+    Gaps are imputed. The model's settings are the parameters `model__alpha` and so on. After `fit`, `result_` is
+    tuilab's result.
     """
 
-    def __init__(self, model: Model | None = None, terms: str = ".", seed: int = 0) -> None:
+    def __init__(self, model: Model | None = None, terms: str = "", seed: int = 0) -> None:
         self.model = model
         self.terms = terms
         self.seed = seed
@@ -75,8 +76,10 @@ class _Adapter(BaseEstimator):
         name = "y"
         while name in map(str.casefold, table.names):
             name += "_"
+        # Unlike `.`, this leaves out no column for its name or its gaps.
+        terms = self.terms or " + ".join(map(quoted, table.names))
         table = replace(table, columns=(*table.columns, Column(name, "numeric", y)))
-        self.result_ = fit(table, f"{quoted(name)} ~ {self.terms}", self.model, missing="impute", seed=self.seed)
+        self.result_ = fit(table, f"{quoted(name)} ~ {terms}", self.model, missing="impute", seed=self.seed)
         return self
 
     def _predicted(self, X: Any) -> Floats:

@@ -99,3 +99,32 @@ def test_a_notebook_shows_odd_names_as_text():
     parser.feed(result._repr_html_())
     assert tags == {"div", "p", "b", "table", "tr", "th", "td"}
     assert {name, "2.2000", "held out"} <= set(texts)
+
+
+def test_editing_a_frame_does_not_change_a_result_made_from_it():
+    frame = pd.DataFrame({"x": [1.0, 2, 3], "y": [2.0, 4, 6]})
+    result = fit(frame, "y ~ x")
+    frame.loc[:, "x"] = 0.0
+    assert result.train.r2 == pytest.approx(1)
+
+
+def test_series_whose_rows_do_not_pair_up_are_refused():
+    x = pd.Series([1.0, 2, 3])
+    assert fit({"x": x, "y": 2 * x}, "y ~ x").estimates["x"] == pytest.approx(2)
+    with pytest.raises(TuilabError, match="different indexes"):
+        as_table({"x": x, "y": 2 * x[::-1]})
+
+
+@pytest.mark.parametrize("row", [{"x": 5, "k": "b"}, pd.Series({"x": 5, "k": "b"})], ids=["dict", "series"])
+def test_single_values_are_one_row(row):
+    result = fit({"x": [1, 2, 3, 4], "k": list("abab"), "y": [2, 5, 6, 9]}, "y ~ x + k")
+    assert result.predict(row) == pytest.approx([11])
+
+
+@pytest.mark.parametrize(
+    "series",
+    [pd.Series([(1, [2]), (3, [4])]), pl.Series([{"a": 1, "b": 2}, {"a": 3, "b": 4}]), pl.Series(np.eye(2))],
+    ids=type_of,
+)
+def test_a_column_of_nested_values_is_read_as_their_text(series):
+    assert column(series).values.tolist() in ([0, 1], [1, 0])

@@ -1,8 +1,9 @@
 """Tables made from Python values: a dict of arrays or lists, or a pandas or polars frame."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
 from numbers import Number
 from typing import Any
 
@@ -12,9 +13,12 @@ from tuilab.engine.errors import TuilabError, listed
 from tuilab.engine.roles import with_role
 from tuilab.engine.table import Column, Table
 
+# The types of polars that NumPy lacks, or would spread over several columns.
+BEYOND_NUMPY = ("Int128", "UInt128", "Struct", "Array")
+
 
 def as_table(data: Any) -> Table:
-    """`data` as a Table. Arrays of float64 are shared, not copied."""
+    """`data` as a Table. NumPy arrays of float64 are shared, not copied. Single values make one row."""
     if isinstance(data, Table):
         return data
     if type(data).__name__ == "LazyFrame":
@@ -27,6 +31,8 @@ def as_table(data: Any) -> Table:
         )
     if len(set(map(str, names))) < len(names):
         raise TuilabError("Two columns of the data have the same name. Rename one.")
+    if isinstance(data, Mapping):
+        _check_aligned(data)
     columns = tuple(with_role(_column(str(name), data[name])) for name in names)
     lengths = {len(column.values): column.name for column in columns}
     if len(lengths) > 1:
@@ -37,6 +43,17 @@ def as_table(data: Any) -> Table:
     return Table(columns)
 
 
+def _check_aligned(data: Mapping[Any, Any]) -> None:
+    """pandas pairs the rows of series by label, and a table pairs them by place."""
+    labelled = [(name, given.index) for name, given in data.items() if hasattr(given, "iloc")]
+    for (first, labels), (second, others) in pairwise(labelled):
+        if not labels.equals(others):
+            raise TuilabError(
+                f"The series {first} and {second} have different indexes, so their rows may not pair up. "
+                "Give pandas.DataFrame(data) to pair them by index, or each one's to_numpy() to pair them by place."
+            )
+
+
 def _column(name: str, given: Any) -> Column:
     if type(given) is np.ndarray and given.ndim == 1 and given.dtype.kind == "f":
         return _numeric(name, given)
@@ -45,11 +62,15 @@ def _column(name: str, given: Any) -> Column:
     dtype = getattr(given, "dtype", None)
     # The categories of polars' Categorical are shared among columns, in the order that the process met them.
     declared = None if type(dtype).__name__ == "Categorical" else getattr(dtype, "categories", None)
-    # NumPy has no 128-bit integers, and would round whole-number categories to make room for a gap.
-    if type(dtype).__name__.endswith("Int128") or (declared is not None and np.asarray(declared).dtype.kind in "iu"):
-        given = given.to_list()
-    # A list that mixes words with NaN would otherwise turn the NaN into a word.
-    values = np.array(given, dtype=object) if isinstance(given, list | tuple) else np.asarray(given)
+    # NumPy would round whole-number categories to make room for a gap.
+    if type(dtype).__name__ in BEYOND_NUMPY or (declared is not None and np.asarray(declared).dtype.kind in "iu"):
+        values = np.fromiter(given.to_list(), object)
+    elif isinstance(given, list | tuple):
+        # A list that mixes words with NaN would otherwise turn the NaN into a word.
+        values = np.array(given, dtype=object)
+    else:
+        # A pandas frame is often edited in place, while a result made from it is still being read.
+        values = np.atleast_1d(np.array(given, copy=True if hasattr(given, "iloc") else None))
     if values.ndim != 1:
         raise TuilabError(f"The column {name} must be one-dimensional, but its shape is {values.shape}.")
     if declared is None and values.dtype.kind in "fiub":
@@ -58,14 +79,19 @@ def _column(name: str, given: Any) -> Column:
         origin = np.datetime64(0, "s") if values.dtype.kind == "M" else np.timedelta64(0, "s")
         elapsed = (values - origin) / np.timedelta64(1, "s")
         return Column(name, "date" if values.dtype.kind == "M" else "numeric", elapsed)
-    cells = [cell if isinstance(cell, Hashable) else str(cell) for cell in values.tolist()]
+    cells = list(map(_cell, values.tolist()))
     present = [cell for cell in dict.fromkeys(cells) if not _is_gap(cell)]
     if declared is None and (column := _from_objects(name, cells, present)):
         return column
-    levels = list(declared) if declared is not None else sorted(present, key=str)
+    levels = list(map(_cell, declared)) if declared is not None else sorted(present, key=str)
     labels = {label: code for code, label in enumerate(dict.fromkeys(map(_spelled, levels)))}
     codes = {level: labels[_spelled(level)] for level in levels}
     return Column(name, "categorical", np.array([codes.get(cell, -1) for cell in cells], int), tuple(labels))
+
+
+def _cell(given: Any) -> Hashable:
+    """What holds other values counts as its text."""
+    return given if isinstance(given, Hashable) and type(given) is not tuple else str(given)
 
 
 def _from_objects(name: str, cells: list[Any], present: list[Any]) -> Column | None:

@@ -69,7 +69,8 @@ class Result:
         return self.problem.scores(self.design.target.restored(predicted))
 
     @property
-    def validation(self) -> HeldOutScores | None:
+    def validation(self) -> HeldOutScores | Any:
+        """None without a validation. The caller knows which, so, as with `re.Match.group`, the type asks no check."""
         return self.crossed.scores if self.crossed else None
 
     @cached_property
