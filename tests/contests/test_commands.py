@@ -3,11 +3,14 @@
 import json
 import re
 import shlex
+import sys
 from pathlib import Path
 
+import pexpect
 import pytest
 
 from tuilab.cli import main
+from tuilab.contests import scoring
 
 PAGE = (Path(__file__).parents[2] / "docs" / "comparing.md").read_text("utf-8")
 
@@ -28,6 +31,27 @@ def test_compare_lists_the_models_best_first(said):
     assert (
         models[0]["validation"]["rmse"] == said("fit autompg mpg~weight --cv 5 --seed 2 --json")["validation"]["rmse"]
     )
+
+
+def test_ctrl_c_prints_the_models_that_were_done(monkeypatch, capsys):
+    def interrupted(experiment, table, real=scoring._result):
+        if experiment.model.name == "forest":
+            raise KeyboardInterrupt
+        return real(experiment, table)
+
+    monkeypatch.setattr(scoring, "_result", interrupted)
+    assert main(["compare", "autompg", "--models", "forest,linear,mean"]) == 130
+    out, error = capsys.readouterr()
+    assert re.search(r"^linear .* best\nmean .* worse\nforest +waiting$", out, re.MULTILINE)
+    assert error == "Stopped with 2 of 3 models done.\n"
+
+
+def test_progress_names_what_is_running_within_the_terminals_width():
+    arguments = ["-m", "tuilab", "compare", "autompg", "--models", "linear,tree"]
+    shown = pexpect.run(shlex.join([sys.executable, *arguments]), encoding="utf-8", dimensions=(24, 40))
+    first, second = shown.split("\r\x1b[K")[1:-1]
+    assert first == "0 of 2 models done · running linear"
+    assert second.startswith("1 of 2") and len(second) < 40
 
 
 def test_the_datas_own_family_goes_only_to_the_models_that_take_it(said):

@@ -63,7 +63,7 @@ def test_p_is_that_of_the_paired_t_test_with_its_variance_corrected(formula, val
     best, other = compare(DATA, formula, validation, models=["tree", "linear"]).standings
     assert (best.verdict, best.p_value) == ("best", None)
     assert other.p_value == pytest.approx(2 * stats.t.sf(abs(t), len(a) - 1))
-    assert other.verdict == ("worse" if other.p_value < 0.05 else "close")
+    assert other.verdict == ("worse" if other.p_value < 0.05 else "unclear")
 
 
 def test_with_weights_the_folds_add_up_to_the_pooled_score():
@@ -158,3 +158,14 @@ def test_odd_names_stay_text_in_a_terminal_and_a_notebook():
     board = compare({"<i>\x1b[2J": X, "y": NOISY}, "y ~ `<i>\x1b[2J`", models=["linear"])
     assert "\x1b" not in str(board) + board._repr_html_()
     assert "&lt;i&gt;" in board._repr_html_() and "<i>" not in board._repr_html_()
+
+
+def test_models_given_as_values_run_with_their_own_settings():
+    board = compare(DATA, "y ~ x", models=[Ridge(alpha=9), "linear", Ridge(alpha=0.5)])
+    assert [each.entry.settings.get("alpha") for each in board.standings] == [None, 0.5, 9]
+    assert board.standings[2].score.validation["rmse"] == fit(DATA, "y ~ x", Ridge(alpha=9), KFold()).validation.rmse
+
+
+@pytest.mark.parametrize(("formula", "said"), [("y ~ x + up", False), ("y ~ w", True)])
+def test_it_is_said_when_nothing_beats_the_mean(formula, said):
+    assert ("No model is shown" in str(compare(DATA, formula, models=["mean", "linear"]))) == said

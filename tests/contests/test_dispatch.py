@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -20,6 +21,11 @@ from tuilab.contests.dispatch import Job, outcomes
 from tuilab.engine import Experiment, KFold, Linear, Ridge, TuilabError
 
 OVER = {"model": ["ridge", "forest", "mlp"], "alpha": [0.01, 1], "trees": [5], "max_steps": [20]}
+QUIET = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+}
 
 
 def swept(cars, **how):
@@ -53,12 +59,26 @@ def test_results_are_identical_on_a_dask_cluster(cars, capsys):
         assert main(["sweep", *grid, *flags]) == 0
         return [point | {"seconds": 0} for point in json.loads(capsys.readouterr().out)["points"]]
 
-    quiet = {"dashboard_address": None, "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", **quiet) as cluster:
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **QUIET) as cluster:
         assert points("--scheduler", cluster.scheduler_address) == points()
         with distributed.Client(cluster) as client:
             assert swept(cars, executor=client.get_executor(pure=False)) == swept(cars)
         assert cluster.scheduler.n_tasks >= 8
+
+
+def test_losing_the_scheduler_ends_the_sweep(cars, tmp_path):
+    file = str(tmp_path / "scheduler.json")
+    flags = ["--host=127.0.0.1", "--port=0", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    with subprocess.Popen([sys.executable, "-m", "dask", "scheduler", "--scheduler-file", file, *flags]) as scheduler:
+        try:
+            with distributed.Client(scheduler_file=file) as client:
+                executor = client.get_executor(pure=False)
+                submit = executor.submit
+                executor.submit = lambda call: (submit(call), scheduler.kill())[0]
+                with pytest.raises(TuilabError, match="loses its scheduler"):
+                    swept(cars, executor=executor)
+        finally:
+            scheduler.kill()
 
 
 def test_the_table_is_not_sent_with_every_point(cars):
@@ -98,5 +118,6 @@ def test_stopping_the_command_leaves_no_process_and_keeps_what_was_done(home, st
         workers = psutil.Process(command.pid).children()
         command.send_signal(stop)
         # The workers share this pipe, which therefore closes only when the last of them has ended.
-        assert command.communicate(timeout=20)[1] == b""
+        said = command.communicate(timeout=20)[1]
+    assert re.fullmatch(b"Stopped with . of 3 points done.* resumes it.\n" * (stop == signal.SIGINT), said)
     assert (len(workers), command.returncode) == (2, status)

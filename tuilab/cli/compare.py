@@ -1,7 +1,7 @@
 """`tuilab compare`: every suitable model on the same folds."""
 
+import sys
 from argparse import SUPPRESS, Namespace
-from collections.abc import Iterator
 from contextlib import closing
 
 from tuilab.cli.inputs import DATA, FORMULA, JOBS, JSON, Arguments, experiment_and_table, print_json
@@ -9,6 +9,7 @@ from tuilab.cli.progress import progress_line
 from tuilab.contests import Board, comparison
 from tuilab.contests.comparing import FAMILY_SETTINGS
 from tuilab.contests.playing import Boards, final, workers_for
+from tuilab.contests.wording import named
 from tuilab.engine.errors import counted
 from tuilab.engine.experiment import MODEL
 from tuilab.engine.models.linear import Linear
@@ -37,18 +38,36 @@ def main(options: Namespace) -> None:
 
 
 def report(boards: Boards, as_json: bool) -> Board:
-    """Show progress, and then print the last board."""
-    with closing(boards), progress_line(patient=False) as tell:
-
-        def told() -> Iterator[Board]:
-            for board in boards:
-                done = len(board.entries) - board.waiting
-                tell(f"{done:,} of {counted(len(board.entries), board.kind)} done")
-                yield board
-
-        board = final(told())
+    """Show progress, and then print the last board. Ctrl+C does not lose what was done."""
+    board = next(boards)
+    try:
+        with closing(boards), progress_line(patient=False) as tell:
+            while board.waiting:
+                tell(_progress(board))
+                board = next(boards)
+    except KeyboardInterrupt:
+        if board.kind == "model" and board.groups and not as_json:
+            print(board)
+        resumes = " The same command without --fresh resumes it." * (board.kind == "point" and not board.notices)
+        print(f"Stopped with {_done(board)}.{resumes}", file=sys.stderr)
+        raise
+    final([board])
     if as_json:
         print_json(board.to_dict())
     else:
         print(board)
     return board
+
+
+def _done(board: Board) -> str:
+    return f"{len(board.entries) - board.waiting:,} of {counted(len(board.entries), board.kind)} done"
+
+
+def _progress(board: Board) -> str:
+    """Entries start in order, so the first that waits is running."""
+    running = next(entry for entry in board.entries if entry.outcome is None)
+    parts = [_done(board), f"running {named(running.settings)}"]
+    # Ranking a whole grid again at each point would take longer than many points do.
+    if board.kind == "model" and board.groups:
+        parts.append(f"best so far {named(board.standings[0].entry.settings)}")
+    return " · ".join(parts)

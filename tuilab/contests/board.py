@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 class Standing(NamedTuple):
     """An entry's place. `group` counts from 0 the sets of entries that compare, and is None without a score.
 
-    `verdict` is best, close or worse; empty if there is no test or no rival; or else why there is no score.
+    `verdict` is best, unclear or worse; empty if there is no test or no rival; or else why there is no score.
     """
 
     entry: Entry
@@ -128,7 +128,7 @@ def _ranked(rivals: list[tuple[Entry, Score]], metric: str, number: int) -> Grou
             standings.append(Standing(entry, "" if score.trusted else "unreliable", number))
         else:
             p = corrected_p(score.losses[metric], best.losses[metric], best.shares, best.held_to_trained, scale)
-            standings.append(Standing(entry, "worse" if p < LEVEL else "close", number, p))
+            standings.append(Standing(entry, "worse" if p < LEVEL else "unclear", number, p))
     return Group(standings, best, _nested(rivals, metric) if best.inner else None)
 
 

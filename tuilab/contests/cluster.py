@@ -1,5 +1,6 @@
 """A Dask cluster as an executor."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         import dask.config
         import distributed
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise TuilabError("A scheduler needs Dask. Install it with: pip install 'tuilab[cluster]'") from None
     connect: Any = distributed.Client
@@ -25,6 +27,11 @@ def cluster(address: str) -> Iterator[Executor]:
         raise TuilabError(
             f"Cannot reach a Dask scheduler at {address}: {error}. Give the address that `dask scheduler` prints."
         ) from None
-    # A table is sent about once to each worker, which Dask would warn of if it is large.
-    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+    with (
+        # Dask logs a traceback if it is closed while it looks for a lost scheduler.
+        silence_logging_cmgr(logging.CRITICAL),
+        client,
+        # A table is sent about once to each worker, which Dask would warn of if it is large.
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}),
+    ):
         yield client.get_executor(pure=False)

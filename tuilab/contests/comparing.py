@@ -13,6 +13,7 @@ from tuilab.engine.errors import counted, listed
 from tuilab.engine.experiment import MODEL
 from tuilab.engine.frames import as_table
 from tuilab.engine.models import MODELS, model_type
+from tuilab.engine.models.base import Model
 from tuilab.engine.preparation import Problem
 from tuilab.engine.running import stream
 from tuilab.engine.settings import declared
@@ -43,12 +44,12 @@ def compare(
     formula: str,
     validation: Validation | None = None,
     *,
-    models: Iterable[str] = (),
+    models: Iterable[str | Model] = (),
     jobs: int = 1,
     executor: Executor | None = None,
     **settings: Any,
 ) -> Board:
-    """Rank every suitable model, or the `models` named, on the same folds (by default 10).
+    """Rank every suitable model, or the `models` given by name or as values, on the same folds (by default 10).
 
     `settings` are `family`, `link` and those of `fit`. The models run in `jobs` local processes, or on the `executor`.
     """
@@ -57,15 +58,19 @@ def compare(
     return final(comparison(experiment, as_table(data), models, workers_for(jobs, executor)))
 
 
-def comparison(experiment: Experiment, table: Table, models: Iterable[str] = (), workers: int | Executor = 1) -> Boards:
+def comparison(
+    experiment: Experiment, table: Table, models: Iterable[str | Model] = (), workers: int | Executor = 1
+) -> Boards:
     """The leaderboard before any model is run and after each, quick models first. A mistake is raised at once.
 
     Each model has its defaults, but for the experiment's family and link. If the experiment's own model differs from
-    those, it is one more entry. A model that is named is never set aside as too slow.
+    those, it is one more entry. A model that is named is never set aside as too slow, and one given as a value
+    runs as it is.
     """
     if experiment.validation is None:
         raise TuilabError(UNVALIDATED)
-    named = [str(MODEL.parse(name)) for name in ([models] if isinstance(models, str) else models)]
+    models = [models] if isinstance(models, str | Model) else list(models)
+    named = [str(MODEL.parse(each)) for each in models if not isinstance(each, Model)]
     problem, folds = next(each for each in stream(experiment, table) if isinstance(each, Started))
     assert folds
     terms = len(problem.blueprint.learn(problem.table).labels)
@@ -77,7 +82,7 @@ def comparison(experiment: Experiment, table: Table, models: Iterable[str] = (),
         return (folds.count + 1) * (fit + cells * len(problem.table) * terms / 1e6) * (SUMMARISED if summarised else 1)
 
     entries = []
-    for name in sorted(dict.fromkeys(named or MODELS), key=seconds):
+    for name in sorted(dict.fromkeys(named if models else MODELS), key=seconds):
         reason = _unsuitable(name, problem, terms)
         if not reason and not named and seconds(name) > MOST_SECONDS:
             size = [counted(len(problem.table), "row"), counted(terms, "term"), counted(folds.count, "fold")]
@@ -85,6 +90,8 @@ def comparison(experiment: Experiment, table: Table, models: Iterable[str] = (),
         model = model_type(name).taking({} if reason else dict(given))
         outcome = Failure("skipped", reason) if reason else None
         entries.append(Entry({"model": name}, replace(experiment, model=model), outcome))
+    for model in dict.fromkeys(each for each in models if isinstance(each, Model)):
+        entries.append(Entry({"model": model.name, **model.changed()}, replace(experiment, model=model)))
     if experiment.model.changed() != given:
         entries.append(Entry({"model": f"your {experiment.model.name}"}, experiment))
     board = Board(table.name, "model", tuple(entries), notices=_family_notices(problem, entries))

@@ -12,11 +12,15 @@ from typing import NamedTuple
 from tuilab.contests.digests import code_digest
 from tuilab.contests.processes import Processes
 from tuilab.contests.scoring import Failure, Score, attempt
-from tuilab.engine import Experiment, Table
+from tuilab.engine import Experiment, Table, TuilabError
 from tuilab.engine.settings import Setting
 
 JOBS = Setting(1, "How many processes to run at once.", int, at_least=1, at_most=256, name="jobs")
 OTHER_CODE = Failure("failed", "Its worker has another version of tuilab. Install the same one on every machine.")
+CANCELLED = (
+    "The executor cancelled the work, as Dask does when it loses its scheduler. "
+    "Start it again: a sweep that keeps its scores, as the command does, will resume."
+)
 
 
 class Job(NamedTuple):
@@ -70,6 +74,9 @@ def _on_executor(
                 flying[executor.submit(call)] = number
             for future in wait(flying, return_when=FIRST_COMPLETED).done:
                 number = flying.pop(future)
+                if future.cancelled():
+                    # A Dask client that has lost its scheduler still takes work, but never answers.
+                    raise TuilabError(CANCELLED)
                 try:
                     worker, outcome = future.result()
                     seen.add(worker)

@@ -47,6 +47,10 @@ class Score:
     notices: list[str]
     seconds: float = field(compare=False)
 
+    def __repr__(self) -> str:
+        known = [f"{name}={value:.6g}" for name, value in self.validation.items() if value is not None]
+        return f"<Score held out: {', '.join(known)}>"
+
 
 class Failure(NamedTuple):
     """`word` is skipped, refused, diverged or failed."""

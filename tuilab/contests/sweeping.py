@@ -49,7 +49,7 @@ def sweep(
     def opened(point: Mapping[str, Any]) -> tuple[Experiment, Table]:
         return replace(Experiment.from_settings(point), data=None), table
 
-    for name in (name for name in over if str(name).replace("-", "_") in ("data", *declared(Source))):
+    for name in (name for name in over or () if str(name).replace("-", "_") in ("data", *declared(Source))):
         raise TuilabError(f"The data is read already, so {name} cannot be swept here. Use `tuilab sweep`.")
     journal = None if resume is None else Journal(Path(resume).expanduser())
     return final(search({**fixed, "data": table.name}, over, opened, workers_for(jobs, executor), nested, journal))

@@ -57,9 +57,11 @@ def notes(board: "Board") -> list[str]:
     found = [f"The gaps are not tested: {why}." for why in dict.fromkeys(g.best.untestable for g in contested) if why]
     if any(standing.p_value is not None for standing in board.standings):
         found.append(
-            f"Close: the gap to the best could be noise (corrected paired t-test, p of {LEVEL} or more). "
+            f"Unclear: the gap to the best could be noise (corrected paired t-test, p of {LEVEL} or more). "
             "Worse: it is more than noise."
         )
+    if len(board.groups) == 1 and any(map(_unbeaten_mean, board.standings)):
+        found.append(f"No {board.kind} is shown to be better than predicting the mean.")
     if contested and not any(group.best.inner for group in contested):
         found.append(
             f"The best score is optimistic, since the same folds chose that {board.kind} and scored it."
@@ -104,6 +106,11 @@ def named(settings: Mapping[str, Value]) -> str:
 
 def _key(name: str) -> str:
     return name.replace("_", "-")
+
+
+def _unbeaten_mean(standing: "Standing") -> bool:
+    experiment = standing.entry.experiment
+    return experiment is not None and experiment.model.name == "mean" and standing.verdict in ("best", "unclear")
 
 
 def _nested(group: "Group", metric: str) -> str:
