@@ -2,12 +2,13 @@ import pytest
 
 import tuilab
 from tuilab.charts.frames import record
-from tuilab.engine import KFold, Linear, run
+from tuilab.engine import Experiment, KFold, Linear, run
 from tuilab.lab.playback import Playback
+from tuilab.lab.readouts import status
 
 
 def recorded(model):
-    playback = Playback()
+    playback = Playback(Experiment(None, "mpg ~ .", model))
     *items, result = record(run(tuilab.load("autompg"), "mpg ~ .", model, KFold(5)))
     for item in items:
         playback.reel.add(item)
@@ -34,7 +35,7 @@ def test_a_fit_of_milliseconds_takes_seconds_to_play(solver):
         playback.advance(0.1)
         ticks += 1
     assert 8 <= ticks <= 100
-    assert playback.status()[0][0].strip() == "converged"
+    assert status(playback)[0][0].strip() == "converged"
 
 
 def test_a_paused_replay_holds_still():

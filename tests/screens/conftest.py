@@ -2,6 +2,8 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
+from textual import events
+from textual.keys import _character_to_key
 
 from tuilab.app import Lab
 from tuilab.lab.draft import Draft
@@ -11,17 +13,25 @@ class User:
     """Presses keys and reads the screen."""
 
     def __init__(self, pilot):
-        self.pilot, self.session = pilot, pilot.app.session
+        self.pilot, self.app, self.session = pilot, pilot.app, pilot.app.session
 
     @property
     def screen(self):
         return "\n".join(strip.text for strip in self.pilot.app.screen._compositor.render_strips())
 
     async def press(self, keys):
-        await self.pilot.press(*keys.split())
+        await self.type(keys.split())
 
-    async def type(self, text):
-        await self.pilot.press(*text)
+    async def type(self, keys):
+        """All at once, as a quick typist's keys arrive over a slow link."""
+        for key in keys:
+            named = (_character_to_key(key), key) if len(key) == 1 else (key, " " if key == "space" else None)
+            self.app.post_message(events.Key(*named))
+        await self.pilot.pause()
+
+    async def settles(self):
+        await self.until(lambda: self.session.table and self.session.work.idle and not self.app.held_keys)
+        await self.pilot.pause()
 
     async def until(self, condition):
         for _ in range(1500):
@@ -35,16 +45,15 @@ class User:
 
     async def choose(self, label):
         """Move to a row of the form in focus."""
-        rows = self.pilot.app.focused
-        rows.go_to([entry.setting.label for entry in rows.form.entries].index(label))
+        self.app.focused.parent.go_to(label.replace(" ", "_"))
         await self.pilot.pause()
 
 
 @pytest.fixture
 def lab():
     @asynccontextmanager
-    async def start(data="", formula="", size=(80, 24), **settings):
-        async with Lab(Draft.from_settings(str(data), formula, settings)).run_test(size=size) as pilot:
+    async def start(data="", formula="", size=(80, 24), lesson=None, theme="dark", **settings):
+        async with Lab(lesson or Draft.from_settings(str(data), formula, settings), theme).run_test(size=size) as pilot:
             yield User(pilot)
 
     return start

@@ -85,8 +85,8 @@ class Reel:
         count = bisect_right(x, self.frames[min(at, self.steps - 1)].step)
         order = np.argsort(-np.abs(weights[-1]), kind="stable")
         lines = named_lines(x[:count], weights[:count], [self.terms.names[j] for j in shown], order)
-        title = f"{'standardised ' * (len(shown) < len(self.terms.names))}weights {self._by}"
-        return Chart(title, tuple(lines), steps_axis(x[-1]), Axis(limits=extent(weights.ravel())))
+        note, up = "standardised" * (len(shown) < len(self.terms.names)), Axis(limits=extent(weights.ravel()))
+        return Chart(f"weights {self._by}", tuple(lines), steps_axis(x[-1]), up, note)
 
     def fold_chart(self, at: int | None = None) -> Chart | None:
         if not self.opening or not self.fold_ends:

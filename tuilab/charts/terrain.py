@@ -14,7 +14,9 @@ from tuilab.engine.fits import LinearPredictor, Progress
 from tuilab.engine.sample import Sample, scattered
 
 CURVE_POINTS, PLANE_POINTS = 121, 25
-CONTOURS, CONTOUR_POINTS = 6, 150
+CONTOURS, CONTOUR_POINTS = 4, 150
+# Only the first and the latest steps are joined up, or a long zigzag would be one blot.
+JOINED = 7
 MARGIN = 0.25
 # A weight that travels less than this share of the furthest is standing still.
 STILL = 1e-6
@@ -67,7 +69,12 @@ class Terrain:
             x, y, up = path[:, 0], self.heights[: at + 1], Axis(limits=(self.losses.min(), self.losses.max()))
         else:
             ground, (x, y) = Series(*self._contours(), "dots", "muted"), path.T
-        series = ground, Series(x, y, "line", "train", "path"), Series(x[-1:], y[-1:], "points", "fit", "now")
+        joined = np.minimum(np.arange(len(x)), np.arange(len(x))[::-1]) <= JOINED
+        line, now = (
+            Series(np.where(joined, x, np.nan), y, "line", "train", "path"),
+            Series(x[-1:], y[-1:], "points", "fit", "now"),
+        )
+        series = ground, Series(x, y, "dots", "train"), line, now
         title = f"{loss_name} over weight of {' by '.join(reversed(self.names))}"
         return Chart(title, series, across, up, f"{self.others:,} more held" * bool(self.others))
 
@@ -77,7 +84,7 @@ class Terrain:
         top = np.quantile(heights, 0.7) or 1.0
         fine = np.linspace(0, PLANE_POINTS - 1, CONTOUR_POINTS)
         spread = np.maximum(0, 1 - np.abs(fine[:, None] - np.arange(PLANE_POINTS)))
-        bands = np.minimum(spread @ heights @ spread.T * CONTOURS / top, 2 * CONTOURS).astype(int)
+        bands = np.minimum(spread @ heights @ spread.T * CONTOURS / top, 1.5 * CONTOURS).astype(int)
         rows, columns = np.nonzero((bands[:-1, :-1] != bands[1:, :-1]) | (bands[:-1, :-1] != bands[:-1, 1:]))
         x, y = (np.linspace(side[0], side[-1], CONTOUR_POINTS) for side in self.sides)
         return x[columns], y[rows]

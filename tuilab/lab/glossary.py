@@ -52,7 +52,7 @@ GLOSSARY = {
     "residual by prediction": "Actual less predicted. A curve means a missing term; a funnel, try a log target.",
     "Q-Q": "Dots along the line are normal residuals. Ends that bend away are heavy tails, skew or outliers.",
     "fit + residual": "The other inputs are held at typical values, and each dot is the curve plus its row's residual.",
-    "standardised weights": "Each weight times its term's standard deviation, so that they compare.",
+    "standardised": "Each weight is multiplied by its term's standard deviation, so that they compare.",
     "alpha": "The strength of the penalty: more gives smaller weights and a smoother fit.",
     "±1 SE": "One standard error of the inner folds' mean error. Differences within it are noise.",
     "over weight of": "The loss at each value of the weights that travel most, with the others where they ended.",
@@ -61,6 +61,7 @@ GLOSSARY = {
     "coverage": "Whether the units' widths leave gaps between centres, or are so wide that all units look alike.",
     "Pearson": "How near the points lie to a straight line, from -1 to 1.",
     "Spearman": "How steadily the points rise or fall, along any curve, from -1 to 1.",
+    "verdict": "Whether the gap to the best model is more than the folds' noise, by a corrected paired t-test.",
     "gaps": "How many rows have no value.",
 }
 

@@ -10,12 +10,13 @@ from tuilab.charts.curves import fitting_axis
 from tuilab.charts.reel import APART, steps_axis
 from tuilab.engine.errors import counted
 from tuilab.engine.metrics import METRICS
-from tuilab.engine.text import number, shortened
+from tuilab.engine.text import number
 from tuilab.keeping.runs import Run, differences, why_incomparable
 from tuilab.lab.draft import Draft
 from tuilab.lab.sheets import Cell, Paragraph, Row, Sheet
 
 INKS: tuple[Ink, Ink] = ("fit", "train")
+LABELS = {"fit": "marked", "train": "this run"}
 
 
 def runs_sheet(runs: Sequence[Run], marked: Run | None) -> Sheet:
@@ -59,8 +60,8 @@ def charts(runs: Sequence[Run]) -> list[Chart]:
     curves = [run.curve for run in runs if run.curve]
     if len(curves) == len(runs) and len({curve.loss_name for curve in curves}) == 1:
         lines = [
-            Series(curve.steps, curve.train, "marked line" if ink == "fit" else "line", ink, _label(run))
-            for curve, (run, ink) in zip(curves, styles, strict=True)
+            Series(curve.steps, curve.train, "marked line" if ink == "fit" else "line", ink, LABELS[ink])
+            for curve, (_, ink) in zip(curves, styles, strict=True)
         ]
         across, up = steps_axis(max(curve.steps[-1] for curve in curves)), fitting_axis(*(c.train for c in curves))
         found.append(Chart(f"train {curves[0].loss_name} by {curves[0].step_name}", tuple(lines), across, up))
@@ -68,16 +69,12 @@ def charts(runs: Sequence[Run]) -> list[Chart]:
         folds = np.arange(len(runs[0].fold_rmse)) + 1.0
         marks = [
             Series(
-                folds - APART * (ink == "fit"), run.fold_rmse, "points" if ink == "fit" else "crosses", ink, _label(run)
+                folds - APART * (ink == "fit"), run.fold_rmse, "points" if ink == "fit" else "crosses", ink, LABELS[ink]
             )
             for run, ink in styles
         ]
         found.append(Chart("held-out RMSE by fold", tuple(marks), Axis(limits=(0.5, len(folds) + 0.5), whole=True)))
     return found
-
-
-def _label(run: Run) -> str:
-    return shortened(run.name, 14)
 
 
 def _metric(run: Run) -> str:

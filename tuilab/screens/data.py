@@ -22,6 +22,8 @@ from tuilab.screens.widgets.plot import Plot
 from tuilab.screens.widgets.rows import Rows
 from tuilab.screens.widgets.words import Page, Words
 
+LOWEST_FOR_TWO_CHARTS = 19
+
 
 class DataPane(Pane):
     """Look at the data and choose the target. Pearson's r measures how near the points lie to a straight line,
@@ -66,6 +68,10 @@ class DataPane(Pane):
         elif sight.chart in self.session.table.names:
             self.columns.go_to(self.session.table.names.index(sight.chart))
 
+    def on_resize(self) -> None:
+        if self.display:
+            self.sync()
+
     def sync(self) -> None:
         table = self.session.table
         assert table
@@ -77,6 +83,7 @@ class DataPane(Pane):
         with suppress(TuilabError):
             self._target = names_in(self.session.formula().target)[0]
         if self.view == "columns":
+            self.histogram.display = not 0 < self.size.height < LOWEST_FOR_TWO_CHARTS
             self.columns.show(sheets.columns_of(table, self._target), self.columns.heading)
             self._preview()
         elif self.view == "rows":

@@ -18,7 +18,6 @@ from tuilab.screens.widgets.grid import Grid
 from tuilab.screens.widgets.plot import Plot
 from tuilab.screens.widgets.words import Page
 
-VERDICT_INKS = {"best": "good", "close": "plain", "worse": "plain", "": "plain", "waiting": "muted"}
 ON_A_RUN = ("reopen", "mark", "name", "delete", "other_chart")
 
 
@@ -95,12 +94,12 @@ class RunsPane(Pane):
 
     def _rank(self) -> None:
         board, working = self.kept.board, COMPARING in self.session.work.doing
-        self.board.display = board is not None
         if board is None:
+            self.board.show(Sheet(), "leaderboard")
             self.notes.show(["Working…" if working else "Press c to compare every model on the same folds."])
             return
         header, *lines = board.lines(max(self.app.size.width - 4, 20))
-        inks = (VERDICT_INKS.get(standing.verdict, "warning") for standing in board.standings)
+        inks = ("good" if each.verdict == "best" else "plain" if each.score else "muted" for each in board.standings)
         rows = [[Cell(line, ink)] for line, ink in zip(lines, inks, strict=True)]
         title, *grounds = wording.heading(board)
         self.board.show(Sheet.of([header], rows, widest=1000), title)

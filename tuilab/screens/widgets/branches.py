@@ -13,7 +13,13 @@ from tuilab.screens.widgets.grid import Grid
 
 class Branches(Grid):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,left,right", "fold", "fold", tooltip="Fold or unfold the branch under the cursor."),
+        Binding(
+            "enter,left,right",
+            "fold",
+            "fold",
+            key_display="Enter",
+            tooltip="Fold or unfold the branch under the cursor.",
+        ),
     ]
 
     def __init__(self, moved: Callable[[], None]) -> None:

@@ -1,7 +1,6 @@
 """A line to type in."""
 
 from collections.abc import Callable
-from typing import ClassVar
 
 from rich.highlighter import Highlighter
 from rich.text import Text
@@ -16,9 +15,7 @@ class _Literally(Highlighter):
 
 
 class Field(Input):
-    """It does not blink, which would keep a slow link busy. Enter, Esc and Tab are left to whatever holds it."""
-
-    LEFT_ALONE: ClassVar[tuple[str, ...]] = ("submit", "copy")
+    """It does not blink, which would keep a slow link busy. Enter, Esc, Tab, ↑ and ↓ are left to whatever holds it."""
 
     def __init__(self, changed: Callable[[str], None] = lambda _: None) -> None:
         super().__init__(compact=True, select_on_focus=False, highlighter=_Literally())
@@ -27,7 +24,7 @@ class Field(Input):
         self._when_changed = changed
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in self.LEFT_ALONE
+        return not action.startswith(("submit", "copy", "scroll_", "page_"))
 
     def edit(self, text: str, replacing: bool = False) -> None:
         """Take the keys, starting from this text. If `replacing`, typing starts afresh."""

@@ -55,7 +55,10 @@ class Menu(Overlay):
     def _narrow(self, typed: str) -> None:
         words = typed.casefold().split()
         matching = [c for c in self._choices if all(word in f"{c.name} {c.about}".casefold() for word in words)]
-        self._matching = sorted(matching, key=lambda c: not all(word in c.name.casefold() for word in words))
+        # Those that begin as typed come first.
+        self._matching = sorted(
+            matching, key=lambda c: [not text.casefold().startswith(" ".join(words)) for text in (c.name, c.about)]
+        )
         rows = [[Cell(choice.name, "fit"), Cell(choice.about)] for choice in self._matching]
         self.list.row = 0
         self.list.show(replace(Sheet.of([], rows or [["", "Nothing matches."]], (0, 1), 200), elastic=True))

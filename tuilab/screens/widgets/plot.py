@@ -37,8 +37,10 @@ class Plot(Lines):
         if chart.note and (not keys or sum(key.cell_length + 2 for key in keys) + len(chart.note) + 4 <= width):
             keys.append(Content(literal(chart.note)))
         self.titled(shortened(chart.title, width - 4), Content("  ").join(keys))
-        if not self._message:
-            return draw(chart, width, height, look).rows
-        text = textwrap.wrap(self._message, max(width - 4, 1))
+        if not self._message and (rows := draw(chart, width, height, look).rows):
+            return rows
+        text = textwrap.wrap(
+            self._message or "No room here. f fills the screen." * bool(chart.series), max(width - 4, 1)
+        )
         blank: list[Line] = [[]] * ((height - len(text)) // 2)
         return [*blank, *([(line.center(width), "muted")] for line in text)]
