@@ -31,8 +31,12 @@ class Distribution(NamedTuple):
     free_dispersion: bool
 
 
+def _exp_within(eta: Floats, limit: float) -> Floats:
+    return np.exp(eta.clip(-limit, limit))
+
+
 def _logistic(eta: Floats) -> Floats:
-    odds = np.exp(np.clip(eta, -LARGEST_LOGIT, LARGEST_LOGIT))
+    odds = _exp_within(eta, LARGEST_LOGIT)
     odds /= 1 + odds
     return odds
 
@@ -49,7 +53,7 @@ LINKS = {
         _logistic,
         lambda mu: mu * (1 - mu),
     ),
-    "log": Link(np.log, lambda eta: np.exp(np.clip(eta, -LARGEST_EXPONENT, LARGEST_EXPONENT)), lambda mu: mu),
+    "log": Link(np.log, lambda eta: _exp_within(eta, LARGEST_EXPONENT), lambda mu: mu),
     "inverse": Link(lambda mu: 1 / mu, lambda eta: 1 / eta, lambda mu: -(mu**2)),
 }
 _GAMMA = Distribution(

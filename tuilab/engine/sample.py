@@ -62,16 +62,19 @@ class Sample:
             columns = np.empty((len(self.columns), len(rows)))
             for column, taken in zip(self.columns, columns, strict=True):
                 # Only with the default mode does NumPy copy through a buffer.
-                column.take(rows, out=taken, mode="clip")
+                column.take(rows, out=taken, mode="wrap")
         return self._with_rows(columns, rows)
 
     def permuted(self, order: Indices) -> "Sample":
-        """As `take` with every row once. Reading each column straight through is kinder to the cache."""
-        columns, places = np.empty((len(self.columns), len(self))), np.empty_like(order)
+        """As `take` with most rows, each once. A long column is read straight through, to be kind to the cache."""
+        if len(self) <= CACHED_ROWS:
+            return self.take(order)
+        # Rows that are not wanted all go to one spare place.
+        columns, places = np.empty((len(self.columns), len(order) + 1)), np.full(len(self), len(order))
         places[order] = np.arange(len(order))
         for column, moved in zip(self.columns, columns, strict=True):
             moved[places] = column
-        return self._with_rows(columns, order)
+        return self._with_rows(columns[:, :-1], order)
 
     def _with_rows(self, columns: Floats, rows: Indices | slice) -> "Sample":
         weights = None if self.weights is None else self.weights[rows]
@@ -84,20 +87,26 @@ def scattered(size: int, rows: int) -> Indices:
 
 
 class Deferred(Sample):
-    """A sample whose rows and summary are each fetched only if a model asks for them."""
+    """Some rows of a whole sample. They and their summary are each fetched only if a model asks for them."""
 
-    def __init__(self, size: int, rows: Callable[[], Sample], summary: Callable[[], Summary]) -> None:
-        self._size, self._rows, self._summary = size, rows, summary
+    def __init__(self, whole: Sample, size: int, rows: Callable[[], Indices], summary: Callable[[], Summary]) -> None:
+        self._whole, self._size, self._rows, self._summary = whole, size, rows, summary
 
     def __len__(self) -> int:
         return self._size
 
     def __getattr__(self, name: str) -> object:
-        if name not in ("columns", "y", "weights", "offset"):
+        if name == "columns":
+            self.columns = self._whole.take(self._rows()).columns
+        elif name in ("y", "weights", "offset"):
+            values = getattr(self._whole, name)
+            setattr(self, name, None if values is None else values[self._rows()])
+        else:
             raise AttributeError(name)
-        rows = self._rows()
-        super().__init__(rows.columns, rows.y, rows.weights, rows.offset)
         return getattr(self, name)
+
+    def permuted(self, order: Indices) -> Sample:
+        return self._whole.permuted(self._rows()[order])
 
     @cached_property
     def summary(self) -> Summary:
@@ -109,18 +118,21 @@ class Partition:
 
     def __init__(self, whole: Sample, folds: Folds) -> None:
         self._whole, self.folds = whole, folds
-        self.sorted = whole.permuted(folds.order) if len(whole) > CACHED_ROWS else whole.take(folds.order)
-        self._sizes = folds.training_sums(None).tolist()
         self._parts = len(folds.bounds) - 1
         self._halved: dict[tuple[int, int], Summary] = {}
         # Ever narrower runs of folds about the last one asked for, each with the summary of all rows outside it.
         self._trail: list[tuple[int, int, Summary | None]] = [(0, self._parts, None)]
 
+    @cached_property
+    def sorted(self) -> Sample:
+        return self._whole.permuted(self.folds.order)
+
     def held_out(self, fold: int) -> Sample:
         return self._span(fold, fold + 1)
 
     def training(self, fold: int) -> Sample:
-        return Deferred(self._sizes[fold], partial(self._training_rows, fold), partial(self._without, fold))
+        rows, summary = partial(self.folds.training, fold), partial(self._without, fold)
+        return Deferred(self._whole, self.folds.training_size(fold), rows, summary)
 
     @property
     def well_conditioned(self) -> bool:
@@ -131,9 +143,6 @@ class Partition:
     def moments(self) -> Moments:
         """Of each fold's own rows."""
         return moments_by_part(self.sorted.X.T, self.sorted.net_y, self.sorted.weights, self.folds.bounds)
-
-    def _training_rows(self, fold: int) -> Sample:
-        return self._whole.take(self.folds.training(fold))
 
     def _span(self, first: int, end: int) -> Sample:
         return self.sorted.take(slice(self.folds.bounds[first], self.folds.bounds[end]))
@@ -154,7 +163,7 @@ class Partition:
         if summary := self._stack.get(fold):
             return summary
         if self.folds.forward:
-            return self._training_rows(fold).summary
+            return self._whole.take(self.folds.training(fold)).summary
         self._trail = [(first, end, outside) for first, end, outside in self._trail if first <= fold < end]
         first, end, outside = self._trail[-1]
         while end - first > 1 or outside is None:

@@ -14,6 +14,7 @@ Columns = Sequence[Floats] | Floats  # one array of n values a term, or their (p
 # Rows are taken in pieces of about this many values, which stay in the processor's cache.
 PIECE_VALUES = 100_000
 SHORT_ROWS = 1024
+SMALLEST_HALF = 12
 # Cholesky works on squares and loses log10(VIF) digits. Up to this VIF 11 digits are left; past it, QR is used.
 LARGEST_INFLATION = 1e5
 # A column that varies by less than this share of its mean varies by rounding alone.
@@ -124,7 +125,7 @@ def by_cholesky(stack: Moments) -> list[Summary | None]:
             scatter = np.where(constant[:, None] | constant[:, :, None], np.eye(squares.shape[1]), scatter)
         try:
             factors = np.linalg.cholesky(scatter, upper=True)
-            inverses = np.linalg.inv(factors)
+            inverses = triangular_inverse(factors)
         except np.linalg.LinAlgError:
             if len(squares) == 1:
                 return [None]
@@ -163,6 +164,18 @@ def triangular(A: Floats) -> Floats:
     return np.asarray(np.linalg.qr(A, mode="r"))
 
 
+def triangular_inverse(R: Floats) -> Floats:
+    """Of a stack of upper triangular matrices, by halves. NumPy's general inverse takes several times as long."""
+    half = R.shape[-1] // 2
+    if half < SMALLEST_HALF:
+        return np.asarray(np.linalg.inv(R), float)
+    inverse = np.zeros(R.shape)
+    inverse[..., :half, :half] = first = triangular_inverse(R[..., :half, :half])
+    inverse[..., half:, half:] = second = triangular_inverse(R[..., half:, half:])
+    inverse[..., :half, half:] = -first @ R[..., :half, half:] @ second
+    return inverse
+
+
 def _tidied(weight: float, means: Floats, factor: Floats) -> Summary:
     with np.errstate(all="ignore"):
         squares = np.einsum("ij,ij->j", factor, factor)
@@ -189,15 +202,14 @@ def _pieces(columns: Columns, y: Floats, weights: Floats | None) -> Iterator[tup
     for start in range(0, len(y), step):
         rows = slice(start, start + step)
         piece = buffer[: size * len(y[rows])].reshape(size, -1)
-        if isinstance(columns, np.ndarray):
-            piece[1:-1] = columns[:, rows]
-        elif len(columns):
-            np.concatenate([column[rows] for column in columns], out=piece[1:-1].reshape(-1))
-        piece[0], piece[-1] = 1, y[rows]
+        piece[0], terms = 1, columns[:, rows] if isinstance(columns, np.ndarray) else piece[1:-1]
+        if not isinstance(columns, np.ndarray) and len(columns):
+            np.concatenate([column[rows] for column in columns], out=terms.reshape(-1))
         if not start:
             shares = piece[0] if weights is None else weights[rows]
-            shift = piece[1:] @ shares / shares.sum()
-        piece[1:] -= shift[:, None]
+            shift = np.concatenate([terms @ shares, [y[rows] @ shares]]) / shares.sum()
+        np.subtract(terms, shift[:-1, None], out=piece[1:-1])
+        np.subtract(y[rows], shift[-1], out=piece[-1])
         if weights is not None:
             piece *= np.sqrt(weights[rows])
         yield piece, shift

@@ -58,6 +58,10 @@ class Folds:
     def training(self, fold: int) -> Indices:
         return np.flatnonzero(self.trains(fold))
 
+    def training_size(self, fold: int) -> int:
+        """Rows stand in `order` by label: the folds before this one, itself, those after, and any that always train."""
+        return self.bounds[fold] + self.bounds[-1] - self.bounds[self.count if self.forward else fold + 1]
+
     def trains(self, fold: int) -> Mask:
         """Which rows the fold trains on. A fold numbered `count` stands for the fit to all rows."""
         return self._includes(fold, self.labels)
@@ -67,8 +71,8 @@ class Folds:
         """1 where a fold (a row, with a last for the fit to all) trains on the rows of a label (a column)."""
         return self._includes(np.arange(self.count + 1)[:, None], np.arange(len(self.bounds) - 1)).astype(float)
 
-    def training_sums(self, values: Floats | None) -> Floats:
-        """For each fold, the sum of `values` over its training rows, or without values their number."""
+    def training_sums(self, values: Floats) -> Floats:
+        """For each fold, the sum of `values` over its training rows."""
         parts = np.bincount(self.labels, values, self.count + 1)
         held, always = parts[:-1], parts[-1]
         # Only added, since a total less one fold would lose the others beside a huge weight.

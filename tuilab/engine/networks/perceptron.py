@@ -132,7 +132,7 @@ class NetworkSurface:
 
     def _propagated(self, v: Floats, rows: Indices | slice) -> tuple[Floats, Floats]:
         """These rows' means, and their part of the gradient by back-propagation."""
-        inputs = self._inputs[:, rows]
+        inputs = self._inputs[:, rows] if isinstance(rows, slice) else self._inputs.T.take(rows, axis=0).T
         outputs, means = self._forward(v, inputs, rows)
         errors = self.family.pull(self.sample.y[rows], means) * self._shares[rows] / -self.spread
         in_output = outputs.dot(errors) * self.units**-0.5
@@ -150,8 +150,10 @@ class NetworkSurface:
 
     @cached_property
     def _inputs(self) -> Floats:
-        """(1 + terms, rows)."""
-        return np.vstack([np.ones(self.rows), self.space.points(self.sample.X).T * self._input_gain])
+        """(1 + terms, rows), stored row by row, so that a batch is quick to gather."""
+        inputs = np.ones((self.rows, 1 + len(self.space.gains)))
+        np.multiply(self.space.points(self.sample.X), self._input_gain, out=inputs[:, 1:])
+        return inputs.T
 
     @cached_property
     def _level(self) -> float:

@@ -3,8 +3,10 @@
 This is quick from a good start, and takes no care: a fit that does not settle is left to `irls`.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +17,15 @@ from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample, scattered
 from tuilab.engine.solvers.active_set import Quadratics, minimise, newton_step
-from tuilab.engine.summary import LARGEST_INFLATION, PIECE_VALUES, Moments, moments, moments_by_part, pooled, stacked
+from tuilab.engine.summary import (
+    LARGEST_INFLATION,
+    Moments,
+    moments,
+    moments_by_part,
+    pooled,
+    stacked,
+    triangular_inverse,
+)
 from tuilab.engine.validation import Folds
 
 MOST_STEPS = 25
@@ -29,6 +39,8 @@ FAR_FROM_ZERO = 100.0
 ROWS_TO_JUDGE_CENTRES = 200
 # Added to a curvature, as a share of it, so that it has a root however dependent the terms are.
 JITTER = 1e-10
+# A piece of the rows is read twice, and with about this many values, its arrays stay in the processor's cache.
+VALUES_TOGETHER = 500_000
 
 
 class Approach(NamedTuple):
@@ -37,6 +49,28 @@ class Approach(NamedTuple):
     coefficients: Floats
     settled: Mask
     loss: float
+
+
+class Piece(NamedTuple):
+    """A run of rows. Each fit counts it so many `times`, after any `shares` (fits, rows) have weighed each row."""
+
+    rows: slice
+    times: Floats
+    shares: Floats | None
+
+
+def _pieces(sample: Sample, members: Floats, bounds: list[int]) -> Iterator[Piece]:
+    """Few rows are one piece. Otherwise no piece crosses a fold's bounds, so that a fit has all of it or none."""
+    fits, longest = len(members), max(1000, VALUES_TOGETHER // (len(sample.columns) + 1 + 24 * (len(members) - 1)))
+    if fits > 1 and len(sample) <= 2 * longest:
+        shares = np.repeat(members, np.diff(bounds), axis=1)
+        yield Piece(slice(None), np.ones(fits), shares if sample.weights is None else shares * sample.weights)
+        return
+    for times, (start, end) in zip(members.T, pairwise(bounds), strict=True):
+        step = math.ceil((end - start) / math.ceil((end - start) / longest))
+        for rows in (slice(first, min(first + step, end)) for first in range(start, end, step)):
+            weights = None if sample.weights is None else sample.weights[rows]
+            yield Piece(rows, times, None if weights is None else np.broadcast_to(weights, (fits, len(weights))))
 
 
 class Chord:
@@ -51,9 +85,9 @@ class Chord:
         self._family, self._intercept, self._scales = family, intercept, scales
         self._members = folds.members if folds else np.ones((1, 1))
         self._bounds = folds.bounds if folds else [0, len(sample)]
-        shares = np.repeat(self._members, np.diff(self._bounds), axis=1)
-        self._shares = shares if sample.weights is None else shares * sample.weights
-        self._totals = self._shares.sum(axis=1)
+        self._prior = np.ones(len(sample)) if sample.weights is None else sample.weights
+        self._totals = self._members @ np.add.reduceat(self._prior, self._bounds[:-1])
+        self._pieces = list(_pieces(sample, self._members, self._bounds))
         some = sample.X[scattered(ROWS_TO_JUDGE_CENTRES, len(sample))]
         centres = some.mean(axis=0)
         self._centres = centres * (intercept & (np.abs(centres) > FAR_FROM_ZERO * some.std(axis=0)))
@@ -117,7 +151,7 @@ class Chord:
         self._shifting[:] = False
         if not unique or len(current) == 1:
             return np.arange(len(current))
-        inverses = np.linalg.inv(self._roots)
+        inverses = triangular_inverse(self._roots.mT).mT
         inflation = np.einsum("kij,kij->kj", inverses, inverses) * np.vecdot(self._roots[-1], self._roots[-1])
         return np.flatnonzero((inflation < LARGEST_INFLATION).all(axis=1))
 
@@ -134,16 +168,16 @@ class Chord:
     def _pulls(self, coefficients: Floats, fits: Indices) -> tuple[Floats, float]:
         """Minus the gradient of each fit's half mean deviance; and for a lone fit, which is watched, its loss."""
         pulls, deviance = np.zeros_like(coefficients), 0.0
-        piece = max(1000, 2 * PIECE_VALUES // (len(self._columns) + 6 * len(fits) + 1))
-        for start in range(0, len(self._y), piece):
-            rows = slice(start, start + piece)
-            means, shares = self._means(coefficients, rows), self._shares[fits, rows]
+        # Fits that start alike have the same means, and one pass over the rows serves them all.
+        distinct = coefficients[:1] if (coefficients == coefficients[0]).all() else coefficients
+        for rows, times, shares in self._pieces:
+            means = self._means(distinct, rows)
             each = self._family.pull(self._y[rows], means)
-            each *= shares
-            pulls[:, 0] += each.sum(axis=1)
-            pulls[:, 1:] += each @ self._columns[:, rows].T
-            if len(self._shares) == 1:
-                deviance += np.vdot(self._family.deviances(self._y[rows], means), shares)
+            each = each if shares is None else each * shares[fits]
+            pulls[:, 0] += times[fits] * each.sum(axis=1)
+            pulls[:, 1:] += times[fits, None] * (each @ self._columns[:, rows].T)
+            if len(self._members) == 1:
+                deviance += np.vdot(self._family.deviances(self._y[rows], means), self._prior[rows])
         return pulls / self._totals[fits, None], float(deviance / self._totals[-1])
 
     def _step(self, current: Floats, pulls: Floats, penalty: Penalty | None, fits: Indices) -> tuple[Floats, Floats]:
@@ -165,20 +199,24 @@ class Chord:
 
     def _first_curvature(self, coefficients: Floats) -> None:
         """With the same coefficients for every fit, one pass over the rows serves them all."""
-        fits = np.arange(len(self._shares))
+        fits = np.arange(len(self._members))
         if len(self._columns) > len(self._y):
             self._measure_curvature(np.tile(coefficients, (len(fits), 1)), fits)
             return
-        weights = self._family.curvature(self._y, self._means(coefficients)) * self._shares[-1]
+        weights = self._family.curvature(self._y, self._means(coefficients)) * self._prior
         self._keep(pooled(moments_by_part(self._columns, self._y, weights, self._bounds), self._members), fits)
 
     def _measure_curvature(self, coefficients: Floats, fits: Indices) -> None:
-        weights = self._family.curvature(self._y, self._means(coefficients[fits])) * self._shares[fits]
+        def working(fit: int) -> Floats:
+            shares = self._members[fit].repeat(sizes) * self._prior
+            return self._family.curvature(self._y, self._means(coefficients[fit])) * shares
+
+        sizes = np.diff(self._bounds)
         if len(self._columns) <= len(self._y):
-            self._keep(stacked([moments(self._columns, self._y, each) for each in weights]), fits)
+            self._keep(stacked([moments(self._columns, self._y, working(fit)) for fit in fits]), fits)
             return
         # With more terms than rows, the weighted rows are themselves the smallest root.
-        weights /= self._totals[fits, None]
+        weights = np.array([working(fit) / self._totals[fit] for fit in fits])
         self._heights[fits] = weights.sum(axis=1)
         self._middles[fits] = self._intercept * weights @ self._columns.T / self._heights[fits, None]
         for fit, own in zip(fits, np.sqrt(weights), strict=True):

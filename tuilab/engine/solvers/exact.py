@@ -5,7 +5,7 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.families import Family
 from tuilab.engine.fits import LinearPredictor
-from tuilab.engine.summary import ROUNDING, Summary, triangular
+from tuilab.engine.summary import PIECE_VALUES, ROUNDING, Summary, triangular
 
 # A term is dependent if less than this share of its length is left once the earlier terms are taken out.
 DEPENDENT = 1e-10
@@ -53,7 +53,7 @@ def inverse_root(summary: Summary, intercept: bool) -> Floats:
     """A (p + 1, rank) matrix B with B B' = ([1 X]' W [1 X])^-1, and zero rows for what is not estimated."""
     kept, factor = independent(summary, intercept)
     root = np.zeros((len(summary.means), len(kept) + intercept))
-    root[kept + 1, : len(kept)] = np.linalg.inv(factor[:, :-1])
+    root[kept + 1, : len(kept)] = _inverse(summary, intercept, factor)
     if intercept:
         root[0] = -summary.means[:-1] @ root[1:]
         root[0, -1] = summary.weight**-0.5
@@ -62,15 +62,28 @@ def inverse_root(summary: Summary, intercept: bool) -> Floats:
 
 def condition_number(summary: Summary, intercept: bool) -> float:
     """Of the independent terms, each brought to unit length, in the 1-norm. Its logarithm is the digits at risk."""
-    factor = independent(summary, intercept)[1][:, :-1]
-    return float(np.linalg.cond(factor / _lengths(factor), 1)) if len(factor) else 1.0
+    factor = independent(summary, intercept)[1]
+    if not len(factor):
+        return 1.0
+    lengths, inverse = _lengths(factor[:, :-1]), _inverse(summary, intercept, factor)
+    return float(np.linalg.norm(factor[:, :-1] / lengths, 1) * np.linalg.norm(inverse * lengths[:, None], 1))
 
 
 def leverages(summary: Summary, intercept: bool, X: Floats) -> Floats:
     """x' ([1 X]' W [1 X])^-1 x for each row x of [1 X]; times the row's weight, that is its leverage."""
-    root = inverse_root(summary, intercept)[1:]
-    whitened = (X - summary.means[:-1] if intercept else X) @ root
-    return np.einsum("ij,ij->i", whitened, whitened) + intercept / summary.weight
+    root, found = inverse_root(summary, intercept)[1:], np.empty(len(X))
+    step = max(PIECE_VALUES // (len(root) + 1), len(root))
+    for start in range(0, len(X), step):
+        whitened = root.T @ (X[start : start + step] - summary.means[:-1] * intercept).T
+        found[start : start + step] = np.einsum("ij,ij->j", whitened, whitened)
+    return found + intercept / summary.weight
+
+
+def _inverse(summary: Summary, intercept: bool, factor: Floats) -> Floats:
+    """Of the terms' part of the `factor` that `independent` gave. The summary may hold it already."""
+    if intercept and summary.inverse is not None and len(summary.inverse) == len(factor) + 1:
+        return summary.inverse[:-1, :-1]
+    return np.asarray(np.linalg.inv(factor[:, :-1]), float)
 
 
 def _lengths(matrix: Floats) -> Floats:

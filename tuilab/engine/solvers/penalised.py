@@ -9,7 +9,7 @@ from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.solvers.active_set import Quadratics, minimise
 from tuilab.engine.solvers.homotopy import lasso_paths
-from tuilab.engine.summary import Summary, triangular
+from tuilab.engine.summary import LARGEST_INFLATION, Summary, triangular
 
 MOST_REFINEMENTS = 8
 # Each knot of a lasso path rewrites a square of all the terms. Beyond this many, active sets are quicker.
@@ -68,9 +68,19 @@ def _as_quadratics(rows: Floats) -> Quadratics:
 
 def ridge_paths(problems: Quadratics, alphas: Floats) -> Floats:
     """The weights (problems, alphas, terms): with Z = U S V', they are V S/(S^2 + alpha) U'y."""
-    V, singular, Ut = np.linalg.svd(problems.A, full_matrices=False)
-    shrunk = (singular * np.matvec(Ut, problems.targets))[:, None] / (singular[:, None] ** 2 + alphas[:, None])
-    return np.where(problems.A[:, None].any(axis=3), shrunk @ V.mT, 0)
+    squares, V, pulls = _principal(problems)
+    return np.where(problems.A[:, None].any(axis=3), pulls[:, None] / (squares[:, None] + alphas[:, None]) @ V.mT, 0)
+
+
+def _principal(problems: Quadratics) -> tuple[Floats, Floats, Floats]:
+    """S^2, V and S U'y: from the eigenvectors of Z'Z, which is quicker, unless squaring costs too many digits."""
+    A = problems.A
+    if 0 < A.shape[1] < A.shape[2]:
+        squares, V = np.linalg.eigh(A @ A.mT)
+        if (LARGEST_INFLATION * squares[:, 0] > squares[:, -1]).all():
+            return squares, V, np.vecmat(np.matvec(A, problems.targets), V)
+    V, singular, Ut = np.linalg.svd(A, full_matrices=False)
+    return singular**2, V, singular * np.matvec(Ut, problems.targets)
 
 
 def least_squares_paths(

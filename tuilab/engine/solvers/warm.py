@@ -17,6 +17,8 @@ MANY_ROWS = 5_000
 # A pilot fit needs this many rows a term to be near the answer, and is worth it on a small share of the rows.
 PILOT_ROWS_A_TERM = 40
 USUAL_PILOT, LARGEST_PILOT = 0.1, 0.25
+# The processor fetches this many neighbouring values at once, so a pilot's rows come in such runs.
+RUN = 8
 ROUGH_RULES = Stopping(tolerance=0.05, max_steps=10)
 MOST_FOLDS_TOGETHER = 32
 # How far from the optimum a fit may be left, as a share of its linear predictor.
@@ -32,7 +34,7 @@ def maximum_likelihood(sample: Sample, family: Family, intercept: bool, rough: b
     rules = ROUGH_RULES if rough else irls.RULES
     size = max(PILOT_ROWS_A_TERM * (len(sample.columns) + 1), round(USUAL_PILOT * len(sample)))
     if len(sample) >= MANY_ROWS and size <= LARGEST_PILOT * len(sample) and family.convex:
-        some = sample.take(scattered(size, len(sample)))
+        some = sample.take((RUN * scattered(size // RUN, len(sample) // RUN)[:, None] + np.arange(RUN)).ravel())
         pilot = drained(maximum_likelihood(some, family, intercept, rough=True))
         if pilot.ending.reason == "converged" and not irls.solution(pilot).dropped:
             tolerance = max(TOLERANCE, rules.tolerance / 10)
