@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy import stats
+from threadpoolctl import threadpool_limits
 
 import tuilab
 from tuilab.contests import compare, comparison
@@ -38,7 +39,8 @@ def by_model(board):
 
 def test_every_model_gets_the_score_that_fit_gives_it_best_first():
     board = compare(DATA, "y ~ x", KFold(2), seed=3)
-    alone = {name: fit(DATA, "y ~ x", model_type(name)(), KFold(2), seed=3).validation.rmse for name in MODELS}
+    with threadpool_limits(1):
+        alone = {name: fit(DATA, "y ~ x", model_type(name)(), KFold(2), seed=3).validation.rmse for name in MODELS}
     ranked = [(each["model"], each["validation"]["rmse"]) for each in board.to_dict()["models"]]
     assert ranked == sorted(alone.items(), key=lambda item: item[1])
     assert board.groups[0].best.baseline["rmse"] == pytest.approx(alone["mean"])

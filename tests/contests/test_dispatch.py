@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import distributed
 import psutil
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tuilab.cli import main
 from tuilab.contests import dispatch, sweep
@@ -51,6 +52,17 @@ def test_results_are_identical_here_in_processes_and_on_executors(cars):
     for executor in (ThreadPoolExecutor(3), pool()):
         with executor:
             assert swept(cars, nested=True, executor=executor) == here
+
+
+def test_results_do_not_depend_on_the_callers_blas_threads_which_are_left_as_they_were(cars):
+    boards = []
+    for count in (1, 2):
+        with threadpool_limits(count), ThreadPoolExecutor(2) as executor:
+            before = threadpool_info()
+            over = {"model": ["rbf", "mlp"]}
+            boards.append(sweep(cars, cars.formula, None, KFold(2), over=over, executor=executor))
+            assert threadpool_info() == before
+    assert boards[0] == boards[1]
 
 
 def test_results_are_identical_on_a_dask_cluster(cars, capsys):

@@ -9,6 +9,8 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from functools import partial
 from typing import NamedTuple
 
+from threadpoolctl import ThreadpoolController
+
 from tuilab.contests.digests import code_digest
 from tuilab.contests.processes import Processes
 from tuilab.contests.scoring import Failure, Score, attempt
@@ -34,23 +36,27 @@ class Job(NamedTuple):
 
 Outcomes = Generator[tuple[int, Score | Failure], None, None]
 
+# The number of BLAS threads decides the order of sums, and so the last digits. Many also crowd out other workers.
+_one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
 # In a worker, the last table that it was sent, by its key.
 _held: dict[str, Table] = {}
 
 
 def outcomes(jobs: Mapping[int, Job], workers: int | Executor) -> Outcomes:
     """Each job's number and outcome, as it ends. Closing this stops the work, as far as the executor allows."""
-    if isinstance(workers, Executor):
-        if left := (yield from _on_executor(jobs, workers, 0)):
-            # A broken pool does not say which job broke it, and takes no more.
-            with Processes(1) as processes:
-                yield from _on_executor(left, processes, 1)
-    elif workers == 1:
-        for number, job in jobs.items():
-            yield number, attempt(job.experiment, job.table, job.nested)
-    else:
-        with Processes(workers) as processes:
-            yield from _on_executor(jobs, processes, workers)
+    # Threads of this process share one limit, which must be set from here.
+    with _one_thread():
+        if isinstance(workers, Executor):
+            if left := (yield from _on_executor(jobs, workers, 0)):
+                # A broken pool does not say which job broke it, and takes no more.
+                with Processes(1) as processes:
+                    yield from _on_executor(left, processes, 1)
+        elif workers == 1:
+            for number, job in jobs.items():
+                yield number, attempt(job.experiment, job.table, job.nested)
+        else:
+            with Processes(workers) as processes:
+                yield from _on_executor(jobs, processes, workers)
 
 
 def _on_executor(
@@ -115,4 +121,5 @@ def _work(
         _held[key] = table
     elif (table := _held.get(key)) is None:
         return worker, None
-    return worker, attempt(experiment, table, nested)
+    with _one_thread():
+        return worker, attempt(experiment, table, nested)
