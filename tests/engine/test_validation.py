@@ -140,11 +140,37 @@ def many_rows(family):
 @pytest.mark.parametrize("scheme", [KFold(3), TimeOrdered("day", 2)], ids=repr)
 def test_warm_started_glms_equal_cold_ones(family, formula, scheme, monkeypatch):
     table, model = many_rows(family), Linear(family=family)
+    if "offset" in formula or "stamp" in formula:
+        monkeypatch.setattr("tuilab.engine.solvers.chord.VALUES_TOGETHER", 0)
     quick = fit(table, formula, model, scheme, weights="w")
     monkeypatch.setattr("tuilab.engine.solvers.warm.MANY_ROWS", np.inf)
     expected = plain_loop(table, formula, model, quick, weights="w")
     np.testing.assert_allclose(quick.validation.predicted, expected, rtol=1e-7)
     np.testing.assert_allclose(quick.predict(table), fit(table, formula, model, weights="w").predict(table), rtol=1e-7)
+
+
+@pytest.mark.parametrize("model", [Ridge(), Lasso(), Ridge(family="poisson")])
+@pytest.mark.parametrize("weights", ["", "w"])
+def test_the_ways_of_taking_many_rows_in_pieces_change_no_result(model, weights, monkeypatch):
+    table = rows_of(many_rows("poisson"), slice(3_500))
+    arguments = table, "y ~ a + b + g + offset(b)", model, KFold(3)
+    at_once = fit(*arguments, weights=weights)
+    for name, size in {"sample.CACHED_ROWS": 0, "solvers.chord.VALUES_TOGETHER": 0, "tuning.PIECE_VALUES": 900}.items():
+        monkeypatch.setattr(f"tuilab.engine.{name}", size)
+    in_pieces = fit(*arguments, weights=weights)
+    np.testing.assert_allclose(in_pieces.path.held_out, at_once.path.held_out, rtol=1e-9)
+    np.testing.assert_allclose(in_pieces.validation.predicted, at_once.validation.predicted, rtol=1e-9)
+
+
+def test_many_terms_give_the_weights_and_errors_of_the_normal_equations():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.ones(3_000), rng.normal(size=(3_000, 101)) + rng.normal(size=(3_000, 1))])
+    y, inverse = rng.normal(size=3_000), np.linalg.inv(X.T @ X)
+    result = fit({f"x{j}": X[:, j] for j in range(1, 102)} | {"y": y}, "y ~ .", None, LeaveOneOut())
+    residuals, leverages = y - X @ (inverse @ (X.T @ y)), np.vecdot(X @ inverse, X)
+    errors = np.sqrt(inverse.diagonal() * (residuals @ residuals) / (3_000 - 102))
+    np.testing.assert_allclose([each.std_error for each in result.coefficients], errors, rtol=1e-10)
+    np.testing.assert_allclose(result.validation.residuals, residuals / (1 - leverages), atol=1e-10)
 
 
 @pytest.mark.parametrize("tails", [30, 1.5])

@@ -41,6 +41,9 @@ def with_progress(events: Iterable[Event]) -> Iterator[Event]:
     with progress_line() as tell:
         for event in events:
             if isinstance(event, Finished):
+                # Scoring a large forest takes seconds, and the line is to stay until the report is ready.
+                tell("all rows, scoring")
+                _ = event.result.train, event.result.notices
                 break
             if isinstance(event, Started):
                 folds = event.folds.count if event.folds else 0

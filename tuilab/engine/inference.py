@@ -17,7 +17,7 @@ from tuilab.engine.likelihood import log_likelihood
 from tuilab.engine.models.base import Task
 from tuilab.engine.models.linear import Linear
 from tuilab.engine.sample import Sample
-from tuilab.engine.solvers.exact import inverse_root
+from tuilab.engine.solvers.exact import inverse_root, whitened
 from tuilab.engine.summary import Summary, summarise, triangular
 from tuilab.engine.table import Table
 
@@ -71,9 +71,14 @@ class Uncertainty(NamedTuple):
         """[1 X] B. Centring first keeps the digits of a column with a large offset."""
         if self.means is None:
             return X @ self.root[1:]
-        whitened = (X - self.means) @ self.root[1:]
-        whitened[:, -1] = self.root[0, -1]
-        return whitened
+        Z = whitened(X, self.means, self.root[1:]).T
+        Z[:, -1] = self.root[0, -1]
+        return Z
+
+    def spreads(self, X: Floats) -> Floats:
+        """Each row's variance, as a multiple of the dispersion."""
+        Z = self.whitened(X)
+        return np.einsum("ij,ij->i", Z, Z)
 
     def interval(
         self, design: Design, predictor: LinearPredictor, table: Table, prediction: bool, level: float
@@ -84,7 +89,7 @@ class Uncertainty(NamedTuple):
             raise TuilabError("Prediction intervals assume normal errors: the gaussian family and the identity link.")
         X, offset, usable = design.matrix(table)
         with np.errstate(all="ignore"):
-            variance = self.dispersion * np.sum(self.whitened(X) ** 2, axis=1)
+            variance = self.dispersion * self.spreads(X)
             if prediction:
                 variance += self.dispersion / self._weights_of(table)
             eta = np.where(usable, predictor.linear(X, offset), np.nan)
@@ -181,7 +186,7 @@ class Inference:
     def influence(self) -> Influence:
         family, y = self.predictor.family, self.sample.y
         weights, residuals = self._working
-        leverage = np.minimum(weights * np.sum(self.uncertainty.whitened(self.sample.X) ** 2, axis=1), 1)
+        leverage = np.minimum(weights * self.uncertainty.spreads(self.sample.X), 1)
         slack = np.where(1 - leverage > NO_SLACK, 1 - leverage, np.nan)
         prior = 1 if self.sample.weights is None else self.sample.weights
         deviances, pearson = np.maximum(prior * family.deviances(y, self._mean), 0), weights * residuals**2

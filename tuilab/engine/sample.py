@@ -46,9 +46,13 @@ class Sample:
         """Of the terms and the target less its offset."""
         return summarise(self.columns, self.net_y, self.weights)
 
+    @property
+    def weight(self) -> float:
+        return len(self) if self.weights is None else float(self.weights.sum())
+
     def mean(self, values: Floats) -> float:
         """The weighted mean of one value a row."""
-        return float(values.mean() if self.weights is None else values @ self.weights / self.weights.sum())
+        return float(values.mean() if self.weights is None else values @ self.weights / self.weight)
 
     def with_terms(self, kept: Sequence[int]) -> "Sample":
         return Sample([self.columns[j] for j in kept], self.y, self.weights, self.offset)

@@ -124,7 +124,7 @@ def by_cholesky(stack: Moments) -> list[Summary | None]:
             # A unit diagonal in their place lets the other columns be factored undisturbed.
             scatter = np.where(constant[:, None] | constant[:, :, None], np.eye(squares.shape[1]), scatter)
         try:
-            factors = np.linalg.cholesky(scatter, upper=True)
+            factors = np.asarray(np.linalg.cholesky(scatter, upper=True), float)
             inverses = triangular_inverse(factors)
         except np.linalg.LinAlgError:
             if len(squares) == 1:

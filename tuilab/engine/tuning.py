@@ -15,6 +15,7 @@ from tuilab.engine.sample import Partition, Sample
 from tuilab.engine.solvers import irls
 from tuilab.engine.solvers.glm_paths import glm_paths
 from tuilab.engine.solvers.penalised import least_squares_paths
+from tuilab.engine.summary import PIECE_VALUES
 
 ALPHAS = 60
 FEWEST_ALPHAS_A_DECADE, MOST_ALPHAS = 6, 240
@@ -65,6 +66,10 @@ def trace(
     # The folds' summaries come first, since that of all the rows then costs nothing.
     summaries = [each.summary for each in samples]
     penalty = Penalty(0.0, l1_ratio, np.array([task.scales(each, standardise) for each in samples]))
+    if partition and not family.squared:
+        # The same rows in the folds' order, so that only one copy of them is made.
+        sample = partition.sorted
+        sample.summary = summaries[-1]
     overall = Penalty(0.0, l1_ratio, penalty.scales[-1])
     null = _null_fit(sample, family, intercept)
     alphas = _alphas(sample, null, intercept, overall)
@@ -74,8 +79,7 @@ def trace(
     if family.squared:
         stages = least_squares_paths(summaries, intercept, penalty, alphas, STAGE)
     else:
-        rows, folds = (partition.sorted, partition.folds) if partition else (sample, None)
-        stages = glm_paths(rows, folds, null, intercept, penalty, alphas, STAGE)
+        stages = glm_paths(sample, partition.folds if partition else None, null, intercept, penalty, alphas, STAGE)
     coefficients, scores = np.empty((0, len(null.weights) + 1)), np.empty((2, 0))
     for stage in stages:
         yield from _steps(stage[-1], len(coefficients), alphas, sample, family, overall)
@@ -155,10 +159,13 @@ def _losses(sample: Sample, family: Family, coefficients: Floats, by_rows: bool 
     """The mean deviance for each row of coefficients; infinite where some mean is impossible."""
     if family.squared and not by_rows:
         return sample.summary.mean_square(coefficients[:, 0], coefficients[:, 1:])
-    eta = coefficients[:, 1:] @ sample.X.T + coefficients[:, :1]
-    deviances = family.deviances(sample.y, family.mean(eta if sample.offset is None else eta + sample.offset))
-    losses = deviances.mean(axis=1) if sample.weights is None else deviances @ sample.weights / sample.weights.sum()
-    return np.where(np.isnan(losses), np.inf, losses)
+    losses, step = np.zeros(len(coefficients)), PIECE_VALUES // len(coefficients)
+    for start in range(0, len(sample), step):
+        some = sample.take(slice(start, start + step))
+        eta = coefficients[:, 1:] @ some.X.T + coefficients[:, :1]
+        deviances = family.deviances(some.y, family.mean(eta if some.offset is None else eta + some.offset))
+        losses += deviances.sum(axis=1) if some.weights is None else deviances @ some.weights
+    return np.where(np.isnan(losses), np.inf, losses / sample.weight)
 
 
 def _held_out(partition: Partition, family: Family, coefficients: Floats) -> Floats:
@@ -172,7 +179,7 @@ def _held_out(partition: Partition, family: Family, coefficients: Floats) -> Flo
         losses = np.vecdot(signed @ parts.scatter[:count], signed) / sizes[:, None] + bias**2
     else:
         held = [partition.held_out(fold) for fold in range(count)]
-        sizes = np.array([len(each) if each.weights is None else each.weights.sum() for each in held])
+        sizes = np.array([each.weight for each in held])
         losses = np.array([_losses(held[fold], family, coefficients[fold], by_rows=True) for fold in range(count)])
     with np.errstate(all="ignore"):
         mean = sizes @ losses / sizes.sum()

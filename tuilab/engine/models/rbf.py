@@ -58,6 +58,7 @@ class RBF(Descent, Recipe, Model):
         units, steps = yield from _built(builder, space, sample if shown else None)
         network = partial(RadialPredictor, space, units, covered=Coverage.of(units, points.X))
         if exact:
+            yield "solving for the weights"
             fit = output_weights(units, points, task.family, task.design.intercept, builder.alpha)._replace(steps=steps)
         else:
             fit = yield from _read_as(network, self.descend_on(units, points, task, builder.alpha))

@@ -71,12 +71,16 @@ def condition_number(summary: Summary, intercept: bool) -> float:
 
 def leverages(summary: Summary, intercept: bool, X: Floats) -> Floats:
     """x' ([1 X]' W [1 X])^-1 x for each row x of [1 X]; times the row's weight, that is its leverage."""
-    root, found = inverse_root(summary, intercept)[1:], np.empty(len(X))
-    step = max(PIECE_VALUES // (len(root) + 1), len(root))
+    Z = whitened(X, summary.means[:-1] * intercept, inverse_root(summary, intercept)[1:])
+    return np.einsum("ij,ij->j", Z, Z) + intercept / summary.weight
+
+
+def whitened(X: Floats, centres: Floats, root: Floats) -> Floats:
+    """((X - centres) root)', a piece at a time, so that the centred rows are never all held."""
+    Z, step = np.empty((root.shape[1], len(X))), max(PIECE_VALUES // (len(root) + 1), len(root))
     for start in range(0, len(X), step):
-        whitened = root.T @ (X[start : start + step] - summary.means[:-1] * intercept).T
-        found[start : start + step] = np.einsum("ij,ij->j", whitened, whitened)
-    return found + intercept / summary.weight
+        np.matmul(root.T, (X[start : start + step] - centres).T, out=Z[:, start : start + step])
+    return Z
 
 
 def _inverse(summary: Summary, intercept: bool, factor: Floats) -> Floats:

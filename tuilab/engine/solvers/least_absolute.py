@@ -15,7 +15,7 @@ from tuilab.engine.families import Family
 from tuilab.engine.fits import Ending, LinearPredictor, State
 from tuilab.engine.sample import Sample, scattered
 from tuilab.engine.solvers.active_set import damped_solve
-from tuilab.engine.solvers.exact import inverse_root, least_squares
+from tuilab.engine.solvers.exact import inverse_root, least_squares, whitened
 from tuilab.engine.solvers.stopping import States
 from tuilab.engine.solvers.surfaces import LinearSurface
 
@@ -78,7 +78,7 @@ def least_absolute(sample: Sample, intercept: bool, family: Family) -> States:
     dropped = least_squares(summary, intercept, family).dropped
     # The work is done on terms made orthonormal, and on the target less its median.
     root = inverse_root(summary, intercept) * summary.weight**0.5
-    Z = root[1:].T @ (sample.X - summary.means[:-1] * intercept).T
+    Z = whitened(sample.X, summary.means[:-1] * intercept, root[1:])
     Z[len(Z) - intercept :] = 1
     level = float(np.median(sample.net_y)) * intercept
     y = sample.net_y - level

@@ -9,8 +9,10 @@ from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.solvers.active_set import Quadratics, minimise
 from tuilab.engine.solvers.homotopy import lasso_paths
-from tuilab.engine.summary import LARGEST_INFLATION, Summary, triangular
+from tuilab.engine.summary import Summary, triangular
 
+# While the least curvature is this share of the most, squaring leaves seven digits, which is enough for a path.
+FIRM = 1e-9
 MOST_REFINEMENTS = 8
 # Each knot of a lasso path rewrites a square of all the terms. Beyond this many, active sets are quicker.
 MOST_TERMS_BY_KNOTS = 400
@@ -68,16 +70,16 @@ def _as_quadratics(rows: Floats) -> Quadratics:
 
 def ridge_paths(problems: Quadratics, alphas: Floats) -> Floats:
     """The weights (problems, alphas, terms): with Z = U S V', they are V S/(S^2 + alpha) U'y."""
-    squares, V, pulls = _principal(problems)
+    squares, V, pulls = _principal(problems, float(alphas.min()))
     return np.where(problems.A[:, None].any(axis=3), pulls[:, None] / (squares[:, None] + alphas[:, None]) @ V.mT, 0)
 
 
-def _principal(problems: Quadratics) -> tuple[Floats, Floats, Floats]:
+def _principal(problems: Quadratics, alpha: float) -> tuple[Floats, Floats, Floats]:
     """S^2, V and S U'y: from the eigenvectors of Z'Z, which is quicker, unless squaring costs too many digits."""
     A = problems.A
     if 0 < A.shape[1] < A.shape[2]:
         squares, V = np.linalg.eigh(A @ A.mT)
-        if (LARGEST_INFLATION * squares[:, 0] > squares[:, -1]).all():
+        if (squares[:, 0] + alpha > FIRM * squares[:, -1]).all():
             return squares, V, np.vecmat(np.matvec(A, problems.targets), V)
     V, singular, Ut = np.linalg.svd(A, full_matrices=False)
     return singular**2, V, singular * np.matvec(Ut, problems.targets)

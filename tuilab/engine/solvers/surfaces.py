@@ -12,6 +12,7 @@ from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.irls import null_model
+from tuilab.engine.summary import summarise
 
 # Widrow-Hoff takes this many rows in one triangular solve.
 BLOCK_ROWS = 48
@@ -107,7 +108,7 @@ class LinearSurface:
 
     def gradient(self, v: Floats, rows: Indices) -> Floats:
         """The gradient as estimated from some rows."""
-        Z = self._Z[rows]
+        Z = self._Z.take(rows, axis=0)
         pull = self._pull(self.sample.y[rows], self.family.link.mean(Z @ v + self._base[rows]))
         return (pull * self._shares[rows]) @ Z / -len(rows)
 
@@ -121,9 +122,11 @@ class LinearSurface:
         if self.family.squared and batch >= self.rows:
             return _extreme_eigenvalues(self._condensed[0])
         at_start = self.family.working(self.sample.y, self.family.mean(self._base))[0]
-        scaled = self._Z * np.sqrt(np.nan_to_num(at_start, nan=1.0, posinf=1.0) * self._shares / self.rows)[:, None]
-        most, least = _extreme_eigenvalues(scaled)
-        steepest_row = self.rows * float(np.einsum("ij,ij->i", scaled, scaled).max())
+        weights = np.nan_to_num(at_start, nan=1.0, posinf=1.0) * self._shares
+        most, least = _extreme_eigenvalues(
+            summarise(self._Z.T, np.zeros(self.rows), weights / self.rows).uncentred()[:, :-1]
+        )
+        steepest_row = float((np.einsum("ij,ij->i", self._Z, self._Z) * weights).max())
         return most + (max(steepest_row - most, 0) / batch if batch < self.rows else 0), least
 
     def row_by_row(self, v: Floats, order: Indices, rate: float) -> Floats:
@@ -166,7 +169,8 @@ class LinearSurface:
     @cached_property
     def _Z(self) -> Floats:
         Z = np.ones((self.rows, self.size))
-        Z[:, int(self.intercept) :] = (self.sample.X - self.centres) / self.scales
+        terms = np.subtract(self.sample.X, self.centres, out=Z[:, int(self.intercept) :])
+        terms /= self.scales
         return Z
 
     @cached_property
