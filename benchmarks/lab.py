@@ -87,7 +87,9 @@ def while_training():
             )
             times = []
             for _ in range(7):
-                times.append(answered(terminal, "\x03", lambda: "cancelled" in terminal.line(size[1] - 3)))
+                times.append(
+                    answered(terminal, "\x03", lambda: "cancelled" in terminal.line(terminal.screen.lines - 3))
+                )
                 terminal.watch(0.4)
                 terminal.send("r")
                 terminal.sees("training")
@@ -123,7 +125,7 @@ def million_rows():
         terminal.sees("1,000,000 rows", "y by x0")
         times = []
         for column in range(1, 10):
-            terminal.watch(0.3)
+            terminal.sees("Pearson")
             times.append(answered(terminal, DOWN, lambda column=column: f"y by x{column}" in terminal.text))
         yield "a million rows: the next column's charts, median", f"{np.median(times):.0f} ms", "50 ms"
         terminal.send("v")

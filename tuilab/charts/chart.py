@@ -1,5 +1,7 @@
 """A chart as plain data: what to draw, with no size and no colours."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -22,6 +24,7 @@ KEYS: dict[Mark, str] = {
 
 # Finer than any terminal's dots, so thinning to this grid changes no picture.
 FINEST_GRID = 512
+PIECE = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,19 +96,33 @@ class Chart:
 
 def extent(*arrays: Floats) -> tuple[float, float] | None:
     """The least and greatest finite value, if there is any."""
-    values = np.concatenate([array[np.isfinite(array)] for array in arrays] or [np.empty(0)])
-    return (float(values.min()), float(values.max())) if len(values) else None
+    ends = []
+    for array in (array for array in arrays if array.size):
+        low, high = float(array.min()), float(array.max())
+        if math.isfinite(low) and math.isfinite(high):
+            ends += [low, high]
+        else:
+            ends += extent(array[np.isfinite(array)]) or []
+    return (min(ends), max(ends)) if ends else None
 
 
 def scatter(x: Floats, y: Floats, ink: Ink = "rows", label: str = "") -> Series:
     """Dots, less those that would fall on another at any size."""
     if len(x) > 4 * FINEST_GRID:
-        shown = np.isfinite(x) & np.isfinite(y)
-        x, y = x[shown], y[shown]
-        owner = np.full(FINEST_GRID**2, -1)
-        owner[_cell(x) * FINEST_GRID + _cell(y)] = np.arange(len(x))
-        x, y = x[owner[owner >= 0]], y[owner[owner >= 0]]
+        if not (shown := np.isfinite(x) & np.isfinite(y)).all():
+            x, y = x[shown], y[shown]
+        owner, across, up = np.full(FINEST_GRID**2, -1, np.int32), extent(x), extent(y)
+        for piece in pieces(len(x)):
+            cells = _cell(x[piece], across) * FINEST_GRID + _cell(y[piece], up)
+            owner[cells] = np.arange(piece.start, piece.start + len(cells), dtype=np.int32)
+        owner = owner[owner >= 0]
+        x, y = x[owner], y[owner]
     return Series(x, y, "dots", ink, label)
+
+
+def pieces(rows: int) -> Iterator[slice]:
+    """Runs of rows that are short enough to be worked on within the processor's cache."""
+    return (slice(start, start + PIECE) for start in range(0, rows, PIECE))
 
 
 def jittered(codes: Floats) -> Floats:
@@ -114,6 +131,7 @@ def jittered(codes: Floats) -> Floats:
     return codes + 0.5 * (np.arange(len(codes)) * golden_ratio % 1 - 0.5)
 
 
-def _cell(values: Floats) -> Indices:
-    low, high = extent(values) or (0.0, 0.0)
-    return ((values / 2 - low / 2) / (high / 2 - low / 2 or 1) * (FINEST_GRID - 1)).astype(np.intp)
+def _cell(values: Floats, limits: tuple[float, float] | None) -> Indices:
+    # Halved, so that the span of huge values is finite.
+    low, high = np.array(limits) / 2
+    return ((values / 2 - low) / (high - low or 1) * (FINEST_GRID - 1)).astype(np.intp)

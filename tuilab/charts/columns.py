@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuilab.charts.chart import Axis, Chart, Series, extent, jittered, scatter
+from tuilab.charts.chart import Axis, Chart, Series, extent, jittered, pieces, scatter
 from tuilab.charts.rulers import round_numbers
 from tuilab.engine.arrays import Floats
 from tuilab.engine.correlation import correlate
@@ -39,17 +39,25 @@ def histogram(column: Column) -> Chart:
         title = "rows of each level"
     elif limits := extent(column.values):
         edges = _bin_edges(*limits, rows=len(column.values))
-        # Rounding must not tip a value that lies on an edge into the bin below.
-        places = np.searchsorted(edges, column.values[~column.gaps] + 1e-9 * (edges[1] - edges[0]), "right") - 1
-        counts = np.bincount(np.clip(places, 0, len(edges) - 2), minlength=len(edges) - 1).astype(float)
+        counts = np.zeros(len(edges) - 1)
+        for piece in pieces(len(column.values)):
+            values = column.values[piece]
+            # Rounding must not tip a value that lies on an edge into the bin below.
+            places = (values[~np.isnan(values)] / 2 - edges[0] / 2) / (edges[1] / 2 - edges[0] / 2) + 1e-9
+            counts += np.bincount(np.clip(places, 0, len(counts) - 1).astype(np.intp), minlength=len(counts))
         title = "histogram"
     else:
         return Chart("histogram", note="no values")
     return Chart(title, (Series(edges, counts, "bars"),), axis_of(column), Axis(whole=True))
 
 
-def against(column: Column, target: Column) -> Chart:
-    """The target by a column, with their correlations."""
+def against(column: Column, target: Column, noted: bool = True) -> Chart:
+    """The target by a column, and if `noted`, how they are related."""
+    dots, note = scatter(positions(column), positions(target)), relation(column, target) if noted else ""
+    return Chart(f"{target.name} by {column.name}", (dots,), axis_of(column), axis_of(target), note)
+
+
+def relation(column: Column, target: Column) -> str:
     note = ""
     if has_order(column) and has_order(target):
         found = correlate(as_numbers(column), as_numbers(target))
@@ -57,8 +65,7 @@ def against(column: Column, target: Column) -> Chart:
             note = f"Pearson {found.pearson:.3f}  Spearman {found.spearman:.3f}"
     if left_out := np.count_nonzero(column.gaps | target.gaps):
         note += f"  {left_out:,} left out"
-    dots = scatter(positions(column), positions(target))
-    return Chart(f"{target.name} by {column.name}", (dots,), axis_of(column), axis_of(target), note.strip())
+    return note.strip()
 
 
 def _bin_edges(low: float, high: float, rows: int) -> Floats:

@@ -77,17 +77,19 @@ def open_data(previous: Table | None, draft: Draft) -> Iterator[float | Opened |
     yield Opened(table, suggested_formula(table))
 
 
-def view_column(table: Table, name: str, target: str, choice: RowChoice) -> Iterator[ColumnView]:
-    kept = np.flatnonzero(choice.kept(table))
-    rows, table = _some_of(len(kept), table), table.select({name, target}).take(kept)
-    column = table[name]
-    words = [f"{column.name}: {column.about}" if column.about else column.name, in_words(profile(column))]
-    if name == target:
-        numbers = Column("row", "numeric", kept + 1.0)
-        scatter = replace(columns.against(numbers, column), note="")
+def view_column(table: Table, name: str, target: str, choice: RowChoice, in_full: bool) -> Iterator[ColumnView]:
+    """Unless `in_full`, without the figures for which the rows must be sorted."""
+    chosen = table.select({name, target})
+    kept = np.flatnonzero(choice.kept(table)) if choice.changed() or name == target else None
+    chosen = chosen if kept is None else chosen.take(kept)
+    column = chosen[name]
+    words = [f"{column.name}: {column.about}" if column.about else column.name]
+    words += [in_words(profile(column))] if in_full else []
+    if kept is not None and name == target:
+        scatter = columns.against(Column("row", "numeric", kept + 1.0), column, noted=False)
     else:
-        scatter = columns.against(column, table[target])
-    yield ColumnView(rows, words, columns.histogram(column), scatter)
+        scatter = columns.against(column, chosen[target], noted=in_full)
+    yield ColumnView(_some_of(len(chosen), table), words, columns.histogram(column), scatter)
 
 
 def correlations(table: Table, choice: RowChoice) -> Iterator[tuple[list[str], Floats]]:

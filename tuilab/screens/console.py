@@ -17,7 +17,7 @@ from textual.filter import Monochrome, NoColor
 
 from tuilab.charts.plain import STAND_INS, Look
 from tuilab.lab.terminal import Link
-from tuilab.screens.themes import THEMES
+from tuilab.screens.themes import PALETTES
 from tuilab.screens.widgets.field import Field
 from tuilab.screens.widgets.lines import Lines
 
@@ -53,8 +53,8 @@ class Console(App[None]):
     def __init__(self, theme: str, unicode: bool) -> None:
         self.link, self.unicode = Link(), unicode
         super().__init__(driver_class=Driver)
-        for each in THEMES:
-            self.register_theme(each)
+        for palette in PALETTES.values():
+            self.register_theme(palette.theme)
         self.theme = "plain" if self.no_color else theme
         # Textual chose how to do without colour before it knew the theme.
         self._filters = [NoColor() if isinstance(each, Monochrome) else each for each in self._filters]
@@ -104,7 +104,7 @@ class Console(App[None]):
             await self.run_action(active.binding.action, active.node)
 
     def action_next_theme(self) -> None:
-        names = [each.name for each in THEMES]
+        names = list(PALETTES)
         self.theme = names[(names.index(self.theme) + 1) % len(names)]
         self.call_after_refresh(self._restyle)
 

@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.timer import Timer
 
 from tuilab.engine import Table, TuilabError
 from tuilab.engine.errors import counted
@@ -23,6 +25,7 @@ from tuilab.screens.widgets.rows import Rows
 from tuilab.screens.widgets.words import Page, Words
 
 LOWEST_FOR_TWO_CHARTS = 19
+MANY_ROWS, RESTING_SECONDS = 100_000, 0.4
 
 
 class DataPane(Pane):
@@ -51,6 +54,7 @@ class DataPane(Pane):
         self.form = Form("settings", self._set)
         self._table: Table | None = None
         self._target = ""
+        self._resting: Timer | None = None
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self.columns, Vertical(self.profile, self.histogram, self.scatter), id="columns")
@@ -102,15 +106,17 @@ class DataPane(Pane):
             self.about.show([*filter(None, facts), *((notice, "warning") for notice in table.notices)])
 
     def _preview(self) -> None:
-        if self.view == "columns" and self._table:
-            self.session.ask(
-                jobs.view_column,
-                self._table.names[self.columns.row],
-                self._target,
-                self.session.draft.row_choice(),
-                answered=self._show,
-                failed=self._object,
-            )
+        """Of many rows the charts come first, and the figures once the cursor rests."""
+        many = self._table is not None and len(self._table) > MANY_ROWS
+        self._ask(in_full=not many)
+        if self._resting:
+            self._resting.stop()
+        self._resting = self.set_timer(RESTING_SECONDS, partial(self._ask, in_full=True)) if many else None
+
+    def _ask(self, in_full: bool) -> None:
+        if self.view == "columns" and self._table and self._table is self.session.table:
+            subject = self._table.names[self.columns.row], self._target, self.session.draft.row_choice()
+            self.session.ask(jobs.view_column, *subject, in_full, answered=self._show, failed=self._object)
 
     def action_filter(self) -> None:
         hint = "Such as: weight > 3000 and origin in (1, 3). Leave it empty for all rows."

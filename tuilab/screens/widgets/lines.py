@@ -13,30 +13,14 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tuilab.engine.text import literal
+from tuilab.screens.themes import PALETTES
 
-INKS = (
-    "plain",
-    "muted",
-    "header",
-    "italic",
-    "rows",
-    "fit",
-    "train",
-    "held",
-    "good",
-    "warning",
-    "error",
-    "cursor",
-    "knob",
-)
-SHADES = tuple(f"shade{step}" for step in range(7))
 Line = Iterable[tuple[str, str]]  # stretches of text, each with its ink
 
 
 class Lines(Widget):
     """One that is a `PANEL` has a border, and can fill the screen."""
 
-    COMPONENT_CLASSES: ClassVar[set[str]] = {f"ink--{ink}" for ink in INKS + SHADES}
     ALLOW_MAXIMIZE = True
     PANEL: ClassVar[bool] = False
 
@@ -53,8 +37,8 @@ class Lines(Widget):
     def ink(self, name: str) -> Style:
         """An ink's style. After a space may come the shade that it lies on."""
         ink, _, shade = name.partition(" ")
-        style = self.get_component_rich_style(f"ink--{ink}")
-        return style + Style(bgcolor=self.ink(shade).bgcolor) if shade else style
+        inks = PALETTES[self.app.theme].inks
+        return self.rich_style + inks[ink] + inks.get(shade)
 
     def repaint(self) -> None:
         width, height = self.size
