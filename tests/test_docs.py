@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from docs import generate
 from tuilab.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -45,3 +46,8 @@ def test_the_experiment_file_runs(tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", generate.PAGES)
+def test_a_generated_page_is_up_to_date(name):
+    assert (ROOT / "docs" / name).read_text("utf-8") == generate.PAGES[name](), "Run python -m docs.generate."

@@ -82,8 +82,9 @@ class Lab(Console):
 
     def on_mount(self) -> None:
         self._sync()
+        self.call_after_refresh(self.call_later, self._furnish)
 
-    async def on_ready(self) -> None:
+    async def _furnish(self) -> None:
         """All that the first frame does not need waits until it is drawn."""
         await self.session.work.warm()
         from tuilab.screens.suite import Suite
@@ -133,7 +134,7 @@ class Lab(Console):
 
     def _sync(self) -> None:
         session = self.session
-        if not self.is_running or not self.chooser.is_mounted:
+        if not self.is_running or not self.chooser.is_attached:
             return
         self.banner.show(self.pane.TAB or str(self.pane.id), session.summary())
         notice = session.notice or (self._abandoned and offer_of(self._abandoned))

@@ -30,11 +30,12 @@ def curve_chart(points: Sequence[Point], over: str, now: Value | None = None) ->
         Series(x[order], held_out, "crosses", "held", "held out"),
     ]
     lines = [] if across.levels else [Series(each.x, each.y, "line", each.ink) for each in series]
-    if now in values and (heights := extent(train, held_out)):
+    if len(points) > 1 and now in values and (heights := extent(train, held_out)):
         lines.insert(0, Series(np.full(2, x[values.index(now)]), np.array(heights), "line", "muted"))
     failed = sum(bool(point.failure) for point in points)
     note = f"{failed} failed" if failed else ""
-    if np.isfinite(held_out).any():
+    # The best seed is only the luckiest.
+    if len(points) > 1 and np.isfinite(held_out).any() and over not in ("seed", "data_seed"):
         note = f"best at {shown(values[order[np.nanargmin(held_out)]])}  {note}".strip()
     return Chart(f"{METRICS[metric]} by {_label(over)}", (*lines, *series), across, fitting_axis(train, held_out), note)
 

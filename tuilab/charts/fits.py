@@ -13,6 +13,8 @@ from tuilab.engine.text import brief
 # The units of a network are drawn in a strip below the rows, this share of their height.
 BUMP_HEIGHT = 0.25
 MOST_WHOLE_BUMPS = 6
+# Up to so many rows are drawn large and over the fit, where single dots would be lost.
+FEW_ROWS = 20
 # A view is an input's name, or one of these.
 AGAINST_ACTUAL, HEAT_MAP = 0, 1
 
@@ -37,6 +39,12 @@ def fit_chart(backdrop: Backdrop, snapshot: Snapshot, view: str | int, held_out:
     return replace(chart, note=chart.note or part)
 
 
+def with_lines(chart: Chart, *lines: Series) -> Chart:
+    """More lines behind a fit along a column. They hide no rows, and the fit hides none that are drawn large."""
+    large = [each for each in chart.series if each.mark in ("points", "crosses")]
+    return replace(chart, series=(*lines, *(each for each in chart.series if each not in large), *large))
+
+
 def _against_actual(backdrop: Backdrop, snapshot: Snapshot, held_out: Mask | None) -> Chart:
     actual, target = backdrop.actual, backdrop.target
     if target.classes:
@@ -57,6 +65,8 @@ def _along(backdrop: Backdrop, snapshot: Snapshot, name: str, held_out: Mask | N
     if len(backdrop.inputs) > 1 and not binary and len(x):
         heights, label = np.interp(as_numbers(column), x, y) + actual - snapshot.predicted, "fit + residual"
     series = [*_rows(positions(column), heights, held_out, label)]
+    if len(actual) <= FEW_ROWS and name not in backdrop.discrete:
+        series = [replace(each, mark="crosses" if each.ink == "held" else "points") for each in series]
     if snapshot.bumps is not None and name not in backdrop.discrete:
         strip = BUMP_HEIGHT * (high - low)
         low -= strip
@@ -71,9 +81,11 @@ def _along(backdrop: Backdrop, snapshot: Snapshot, name: str, held_out: Mask | N
         series.append(Series(places, np.full(len(places), low), "pins", "good", "centres"))
     series.append(Series(x, y, "points" if name in backdrop.discrete else "line", "fit", "fit"))
     across = replace(axis_of(column), limits=extent(x)) if name not in backdrop.discrete else axis_of(column)
-    return Chart(
-        f"{_predicted(backdrop)} by {name}", tuple(series), across, Axis(limits=(low, high), stretches=not binary)
-    )
+    if binary:
+        # A straight line through two classes leaves the range of a probability, and should be seen to.
+        low, high = extent(np.array([low, high]), np.clip(y, -1, 2)) or (low, high)
+    up = Axis(limits=(low, high), stretches=not binary)
+    return with_lines(Chart(f"{_predicted(backdrop)} by {name}", tuple(series), across, up))
 
 
 def _heat_map(backdrop: Backdrop, snapshot: Snapshot) -> Chart:

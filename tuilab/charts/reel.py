@@ -1,7 +1,6 @@
 """The frames of one run, and its charts as they stood at any of them."""
 
 from bisect import bisect_right
-from dataclasses import replace
 
 import numpy as np
 
@@ -73,7 +72,9 @@ class Reel:
         values = np.concatenate(heights)
         low, high = extent(values) or (0.0, 1.0)
         up = Axis("linear", (low, high))
-        if (low > 0 and WIDEST_LINEAR_LOSS * low < high) != flipped:
+        # A log axis that followed the training loss far below the held-out loss would flatten that one's turn.
+        least = (extent(held_out) or (low, high))[0]
+        if (low > 0 and WIDEST_LINEAR_LOSS * least < high) != flipped:
             up = Axis("log", extent(values[values > 0]))
         return Chart(f"{self.opening.loss_name} {self._by}", tuple(series), steps_axis(last), up)
 
@@ -116,7 +117,7 @@ class Reel:
             grid, curve = before.opening.backdrop.grids.get(view), before.frames[-1].snapshot.curves.get(view)
             if grid is not None and curve is not None:
                 ghost = Series(grid.astype(float), curve, "line", "muted", "before")
-                return replace(chart, series=(*chart.series[:-1], ghost, chart.series[-1]))
+                return fits.with_lines(chart, ghost)
         return chart
 
     @property

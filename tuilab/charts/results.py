@@ -105,7 +105,7 @@ def roc(result: Result) -> list[Chart]:
 
 def _with_intervals(chart: Chart, result: Result, along: Table) -> Chart:
     """The fit along a column, within its 95% confidence and prediction intervals where it has them."""
-    *dots, curve = chart.series
+    curve = next(each for each in chart.series if each.ink == "fit")
     if result.inference is None or curve.mark != "line":
         return chart
     bands = []
@@ -114,4 +114,4 @@ def _with_intervals(chart: Chart, result: Result, along: Table) -> Chart:
             _, low, high = result.inference.interval(along, prediction)
             x, y = np.concatenate([curve.x, [np.nan], curve.x]), np.concatenate([low, [np.nan], high])
             bands.append(Series(x, y, "line", "muted" if prediction else "held", label))
-    return replace(chart, series=(*dots, *bands, curve))
+    return fits.with_lines(chart, *bands)

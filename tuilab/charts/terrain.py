@@ -1,7 +1,7 @@
 """The loss over the one or two weights that travel most, and a solver's path across it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ STILL = 1e-6
 MOST_ROWS, MOST_NETWORK_ROWS = 20_000, 500
 # A diverging path is followed until its loss is this many times the first.
 STEEPEST = 30
+# What the intercept is called when it is measured at the means of the terms.
+LEVEL = "(level)"
 
 
 class Terms(NamedTuple):
@@ -119,20 +121,29 @@ def _linear(trial: Trial, predictor: LinearPredictor, path: Floats, centred: boo
     rows = sample if type(predictor) is LinearPredictor and predictor.family.squared else _some(sample, MOST_ROWS)
     centres = sample.summary.means[:-1] * (centred and trial.design.intercept)
     path = np.column_stack([path[:, 0] + path[:, 1:] @ centres, path[:, 1:]])
-    if len(path) == 1:
-        # Solved in one jump, from weights of zero.
+    names = [LEVEL if centres.any() else INTERCEPT, *names[1:]]
+    jumped, still = len(path) == 1, np.allclose(path, path[0], rtol=STILL, atol=0)
+    if still:
+        # Solved in one jump, or begun at the answer. The view reaches back to weights of zero.
         path = np.vstack([path * (np.arange(len(names)) == 0) * (len(names) > 1), path])
-    travel = np.ptp(path, axis=0) * np.append(trial.design.intercept, scales[1:])
+    units = np.append(trial.design.intercept, scales[1:])
+    travel = np.ptp(path, axis=0) * units
     # With terms to show, the intercept gets a side only if one is left over.
     travel[0] = min(travel[0], 2 * STILL * travel[1:].max(initial=0) or travel[0])
 
     def loss(v: Floats) -> float:
         return predictor._replace(intercept=float(v[0] - v[1:] @ centres), weights=v[1:]).loss(rows)
 
-    return _terrain(path, names, travel, loss)
+    terrain = _terrain(path, names, travel, loss, units if centred else None)
+    if terrain and still and not jumped:
+        return replace(terrain, path=terrain.path[1:], heights=terrain.heights[1:])
+    return terrain
 
 
-def _terrain(path: Floats, names: list[str], travel: Floats, loss: Callable[[Floats], float]) -> Terrain | None:
+def _terrain(
+    path: Floats, names: list[str], travel: Floats, loss: Callable[[Floats], float], units: Floats | None = None
+) -> Terrain | None:
+    """Measured in `units`, if there are any, both sides are equally long, so that a round bowl looks round."""
     order = np.argsort(-travel, kind="stable")
     moving = order[travel[order] > STILL * travel.max(initial=0)]
     if not len(moving):
@@ -152,6 +163,8 @@ def _terrain(path: Floats, names: list[str], travel: Floats, loss: Callable[[Flo
         reach = (1 + MARGIN) * np.maximum(
             np.abs(seen - end[chosen]).max(axis=0), 1e-9 * np.ptp(path[:, chosen], axis=0)
         )
+        if units is not None:
+            reach = (reach * units[chosen]).max() / units[chosen]
         points = CURVE_POINTS if len(chosen) == 1 else PLANE_POINTS
         sides = [np.linspace(middle - r, middle + r, points) for middle, r in zip(end[chosen], reach, strict=True)]
         grid = np.stack(np.meshgrid(*sides), axis=-1)

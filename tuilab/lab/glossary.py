@@ -55,6 +55,7 @@ GLOSSARY = {
     "standardised": "Each weight is multiplied by its term's standard deviation, so that they compare.",
     "alpha": "The strength of the penalty: more gives smaller weights and a smoother fit.",
     "±1 SE": "One standard error of the inner folds' mean error. Differences within it are noise.",
+    "(level)": "The intercept, measured at the means of the terms and not at zero.",
     "over weight of": "The loss at each value of the weights that travel most, with the others where they ended.",
     "stops at": "Each bar fills as its stopping rule comes nearer. The first to fill ends the fit.",
     "before": "The fit before the last turn of the knob.",

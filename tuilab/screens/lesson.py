@@ -6,7 +6,8 @@ from functools import partial
 from textual.geometry import Size
 
 from tuilab.engine.text import padded
-from tuilab.lab.course import Course
+from tuilab.engine.text import width as cells
+from tuilab.lab.course import TIE, Course
 from tuilab.lessons import Lesson, Step, catalogue
 from tuilab.screens.pane import Desk, Sight
 from tuilab.screens.widgets.lines import Line
@@ -62,16 +63,20 @@ class LessonPanel(Words):
         keys |= {"w": "text" if course.answering else "answer"} if course.step.answer else {}
         keys |= {"n": "lessons" if course.is_last else "next", "z": "show" if self.folded else "hide"}
         told = "  ".join(f"{key} {word}" for key, word in keys.items())
-        heading = padded(f" {course.heading}", max(width - len(told) - 2, 0))
+        room, named = max(width - len(told) - 2, 0), f" {course.lesson.name} {course.heading}"
+        heading = padded(named if cells(named) < room else f" {course.heading}", room)
         return [[(f"{heading} {told} ", "cursor")], *([(" ", "plain"), *line] for line in self.wrapped(width))]
 
     def wrapped(self, width: int) -> list[list[tuple[str, str]]]:
-        return super().wrapped(min(width - 2, WIDEST))
+        lines = super().wrapped(min(width - 2, WIDEST))
+        return [[(text.replace(TIE, " "), ink) for text, ink in line] for line in lines]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return 1 + len(self.wrapped(width))
 
     def _arrive(self, step: Step) -> None:
+        # A step that sends the student to Results means the scores, whatever an earlier step showed there.
+        self.desk.look_at(Sight("results", "summary"))
         self.desk.look_at(Sight(step.screen, step.view, step.chart, step.knob))
 
     def _leave(self) -> None:

@@ -42,7 +42,7 @@ class Grid(Lines, can_focus=True):
 
     @property
     def shows_cursor(self) -> bool:
-        return self.has_focus
+        return self.screen.focused is self
 
     def show(self, sheet: Sheet, heading: str = "") -> None:
         self.sheet, self.heading = sheet, heading

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import ClassVar
 
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -26,6 +26,7 @@ class Lines(Widget):
 
     _strips: Sequence[Strip] = ()
     _titles: Sequence[str] = ()
+    _painted: Size | None = None
 
     def lines(self, width: int, height: int) -> Iterable[Line]:
         raise NotImplementedError
@@ -41,18 +42,29 @@ class Lines(Widget):
         return self.rich_style + inks[ink] + inks.get(shade)
 
     def repaint(self) -> None:
-        width, height = self.size
-        if not width or not self.is_mounted:
-            return
+        if self.is_mounted and self.size == self._painted and (width := self.size.width):
+            before = self._strips
+            self._paint()
+            pairs = enumerate(zip_longest(before, self._strips))
+            if changed := [_changed_span(old, new, y, width) for y, (old, new) in pairs if old != new]:
+                self.refresh(*changed)
+        else:
+            self._painted = None
+            self.refresh()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """What has just appeared or changed its size is painted in the same frame."""
+        if self.size != self._painted and self.size.width:
+            self._paint()
+        return super().render_lines(crop)
+
+    def _paint(self) -> None:
+        width, height = self._painted = self.size
         style = cache(self.ink)
-        before = self._strips
         self._strips = [
             Strip(Segment(literal(text), style(ink)) for text, ink in line).adjust_cell_length(width, style("plain"))
-            for line in self.lines(width, height)
-        ][:height]
-        pairs = enumerate(zip_longest(before, self._strips))
-        if changed := [_changed_span(old, new, y, width) for y, (old, new) in pairs if old != new]:
-            self.refresh(*changed)
+            for line in islice(self.lines(width, height), height)
+        ]
 
     def restyle(self) -> None:
         self._titles = ()
@@ -67,12 +79,6 @@ class Lines(Widget):
         if [each.plain for each in titles] != self._titles:
             self._titles = [each.plain for each in titles]
             self.border_title, self.border_subtitle = (each or None for each in titles)
-
-    def on_resize(self) -> None:
-        self.repaint()
-
-    def on_show(self) -> None:
-        self.repaint()
 
 
 def _changed_span(old: Strip | None, new: Strip | None, y: int, width: int) -> Region:
