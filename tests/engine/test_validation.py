@@ -200,6 +200,16 @@ def test_a_warm_start_leaves_no_trace_where_a_fold_has_no_unique_optimum(trouble
     np.testing.assert_allclose(*predicted, rtol=1e-12)
 
 
+@pytest.mark.parametrize("flagged", [5, 60])
+@pytest.mark.parametrize("scheme", [None, KFold(4)], ids=repr)
+def test_a_quick_start_does_not_hide_separation_among_rows_that_are_certain_anyway(flagged, scheme):
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        x = rng.standard_t(2, size=6_000)
+        table = {"x": x, "flag": (x < np.sort(x)[flagged]) * 1.0, "y": rng.logistic(size=6_000) < 4 * x}
+        assert fit(table, "y ~ x + flag", None, scheme).fit.ending.separated
+
+
 def test_repeats_hold_out_every_row_once_each_and_count_it_once_in_a_total():
     table = random_table(13)
     result = fit(table, "y ~ a", None, RepeatedKFold(3, 5))

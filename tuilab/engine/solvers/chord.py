@@ -6,6 +6,7 @@ This is quick from a good start, and takes no care: a fit that does not settle i
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -123,7 +124,9 @@ class Chord:
                     fits = fits if step else self._prepare(current, unique=penalty is None)
                     pulls, loss = self._pulls(current[fits], fits)
                     new, moved = self._step(current[fits], pulls, penalty, fits)
-                    if (stale := (moved > slow * last[fits]) & (moved > tolerance)).any():
+                    # If two more steps will do even at this pace, a new curvature would not repay its cost.
+                    pace = moved / last[fits]
+                    if (stale := (pace > slow) & (moved * np.minimum(pace, 1) ** 2 > tolerance)).any():
                         self._measure_curvature(current, again := fits[stale])
                         self._shifting[again] = slow == SLOW
                         new[stale], moved[stale] = self._step(current[again], pulls[stale], penalty, again)
@@ -151,9 +154,13 @@ class Chord:
         self._shifting[:] = False
         if not unique or len(current) == 1:
             return np.arange(len(current))
-        inverses = triangular_inverse(self._roots.mT).mT
-        inflation = np.einsum("kij,kij->kj", inverses, inverses) * np.vecdot(self._roots[-1], self._roots[-1])
+        inflation = np.vecdot(self._inverses, self._inverses) * np.vecdot(self._roots[-1], self._roots[-1])
         return np.flatnonzero((inflation < LARGEST_INFLATION).all(axis=1))
+
+    @cached_property
+    def _inverses(self) -> Floats:
+        """B with B B' the inverse of each curvature. Without a penalty, every step can use it as it stands."""
+        return triangular_inverse(self._roots.mT)
 
     def _begin(self) -> None:
         """Steps are measured by the terms' spreads at the first curvature, which later ones must not shrink."""
@@ -182,14 +189,16 @@ class Chord:
 
     def _step(self, current: Floats, pulls: Floats, penalty: Penalty | None, fits: Indices) -> tuple[Floats, Floats]:
         """The minimum of each fit's quadratic model, and how far that is beside the size of its predictor."""
-        roots, middles, scales = self._roots[fits], self._middles[fits], self._scales[fits]
+        middles, scales = self._middles[fits], self._scales[fits]
         v = current[:, 1:] * scales
         tilt = (pulls[:, 1:] - middles * pulls[:, :1]) / scales
-        l1, l2 = (penalty.l1, penalty.l2) if penalty else (0.0, 0.0)
-        if l1:
-            v, _ = minimise(Quadratics(roots, np.vecmat(v, roots), np.nan_to_num(tilt)), l1, l2, v)
+        roots = self._roots[fits] if penalty else self._inverses[fits]
+        if penalty is None:
+            v = v + np.matvec(roots, np.vecmat(tilt, roots))
+        elif penalty.l1:
+            v, _ = minimise(Quadratics(roots, np.vecmat(v, roots), np.nan_to_num(tilt)), penalty.l1, penalty.l2, v)
         else:
-            v = v + newton_step(roots, l2, tilt - l2 * v)
+            v = v + newton_step(roots, penalty.l2, tilt - penalty.l2 * v)
         weights = v / scales
         change, lift = weights - current[:, 1:], self._intercept * pulls[:, 0] / self._heights[fits]
         new = np.column_stack([current[:, 0] + lift - np.vecdot(middles, change), weights])
@@ -230,3 +239,4 @@ class Chord:
         diagonal += JITTER * diagonal + JITTER**2 * found.weight[:, None] * (middles**2 + (diagonal == 0))
         self._roots[fits] = np.linalg.cholesky(scatter / self._totals[fits, None, None]) / self._scales[fits, :, None]
         self._middles[fits], self._heights[fits] = middles * self._intercept, found.weight / self._totals[fits]
+        vars(self).pop("_inverses", None)

@@ -18,6 +18,8 @@ MOST_HALVINGS = 40
 NO_GAIN = 1e-11
 # ...so if it still moves some row's logit or log-mean this far, that row is on its way to infinity.
 RUNAWAY = 0.1
+# Each of Newton's steps moves such a row by about 1.
+LONG_STEP = 0.5
 # Losses closer than this share differ by rounding.
 SAME_LOSS = 1e-13
 BLUR = 4e-16
@@ -126,7 +128,8 @@ def reweighted(
         constant = current.intercept + share * (aim.intercept - current.intercept)
         current, eta, objective = aim._replace(intercept=constant, weights=reached), eta + share * change, trial
         last, moved = moved, reach / max(float(np.abs(eta).max()), family.unbounded, 1e-300)
-        yield State(step, current, loss, objective, moved)
+        # Beside huge predictors a runaway row's step is slight, and no loose tolerance is to take it for arrival.
+        yield State(step, current, loss, objective, max(moved, RUNAWAY * (can_run_away and reach > LONG_STEP)))
         tremors += spent and last <= moved < TREMOR
         if tremors == MOST_TREMORS:
             return Ending("converged", "steps became no more than rounding")

@@ -19,7 +19,7 @@ PILOT_ROWS_A_TERM = 40
 USUAL_PILOT, LARGEST_PILOT = 0.1, 0.25
 # The processor fetches this many neighbouring values at once, so a pilot's rows come in such runs.
 RUN = 8
-ROUGH_RULES = Stopping(tolerance=0.05, max_steps=10)
+ROUGH_RULES = Stopping(tolerance=0.05, max_steps=15)
 MOST_FOLDS_TOGETHER = 32
 # How far from the optimum a fit may be left, as a share of its linear predictor.
 TOLERANCE = 1e-8
@@ -37,31 +37,31 @@ def maximum_likelihood(sample: Sample, family: Family, intercept: bool, rough: b
         some = sample.take((RUN * scattered(size // RUN, len(sample) // RUN)[:, None] + np.arange(RUN)).ravel())
         pilot = drained(maximum_likelihood(some, family, intercept, rough=True))
         if pilot.ending.reason == "converged" and not irls.solution(pilot).dropped:
-            tolerance = max(TOLERANCE, rules.tolerance / 10)
+            tolerance = max(TOLERANCE, rules.tolerance)
             states = _from_pilot(sample, some, intercept, irls.solution(pilot), tolerance)
             return drive(states, itself, rules, irls.MOST_STEPS)
     return irls.train(sample, intercept, irls.null_model(sample, family, intercept), rules=rules)
 
 
 def fit_folds(partition: Partition, family: Family, intercept: bool) -> Generator[object, None, dict[int | None, Fit]]:
-    """The fit to all rows, under None, and those folds whose optimum is unique and is reached from it.
+    """Those fits, of the folds and under None of all rows, whose optimum is unique and is reached from near it.
 
     A unique optimum owes nothing to where the search began, so the held-out rows leave no trace in it.
     """
     sample, folds = partition.sorted, partition.folds
     if len(sample) < MANY_ROWS or folds.count > MOST_FOLDS_TOGETHER or not family.convex:
         return {}
-    whole = yield from maximum_likelihood(sample, family, intercept)
-    fits: dict[int | None, Fit] = {None: whole}
-    best = irls.solution(whole)
-    if whole.ending.reason == "converged" and not best.dropped and len(best.weights) < len(sample):
-        starts = np.tile(best.coefficients, (folds.count + 1, 1))
-        chord = Chord(sample, family, intercept, folds, np.ones_like(starts[:, 1:]))
-        for steps, (found, settled, _) in enumerate(chord.approach(starts, None, TOLERANCE), 1):  # noqa: B007
-            yield steps
-        for fold in np.flatnonzero(settled[:-1]).tolist():
-            fits[fold] = Fit(LinearPredictor(float(found[fold, 0]), found[fold, 1:], family), SETTLED, steps)
-    return fits
+    # The folds' optima are about as far from that of all the rows as a rough fit is, so it serves as well to start.
+    rough = yield from maximum_likelihood(sample, family, intercept, rough=True)
+    near = irls.solution(rough)
+    if rough.ending.reason != "converged" or near.dropped or len(near.weights) >= len(sample):
+        return {}
+    starts = np.tile(near.coefficients, (folds.count + 1, 1))
+    chord = Chord(sample, family, intercept, folds, np.ones_like(starts[:, 1:]))
+    for steps, (found, settled, _) in enumerate(chord.approach(starts, None, TOLERANCE), rough.steps + 1):  # noqa: B007
+        yield steps
+    each = zip([*range(folds.count), None], found, settled, strict=True)
+    return {fold: Fit(LinearPredictor(float(w[0]), w[1:], family), SETTLED, steps) for fold, w, done in each if done}
 
 
 def _from_pilot(sample: Sample, some: Sample, intercept: bool, pilot: LinearPredictor, tolerance: float) -> States:
@@ -75,7 +75,7 @@ def _from_pilot(sample: Sample, some: Sample, intercept: bool, pilot: LinearPred
         first_loss = first_loss if step else loss
         current, step = LinearPredictor(float(found[0]), found[1:], family), step + 1
         if settled:
-            # So short a step changes the loss by less than its rounding.
+            # Unless the fit is rough, so short a step changes the loss by less than its rounding.
             yield State(step, current, loss, loss / 2)
             return SETTLED
     return (yield from irls.reweighted(sample, intercept, irls.null_model(sample, family, intercept), None, step))
