@@ -64,7 +64,8 @@ def test_a_solver_that_rests_in_the_wrong_place_is_not_called_converged():
     result = fit(BOSTON, "MEDV ~ RM", OwnSolver(lambda X, y: descend(X, y / 2)))
 
     assert result.stop_reason == "stalled"
-    assert any("43.6" in notice for notice in result.notices)
+    (notice,) = (notice for notice in result.notices if "43.6" in notice)
+    assert "check its gradient" in notice and "momentum" not in notice
 
 
 def test_the_stopping_rules_apply():

@@ -23,10 +23,11 @@ CERTAIN = 1e-7
 GIVEAWAY, FEWEST_ROWS_FOR_GIVEAWAY = 0.999, 10
 # Overdispersion is named if it is both this large and this many standard errors above 1.
 NOTABLE_DISPERSION, SURE_OF_DISPERSION = 1.5, 3
+ON_FALLING_SHORT = "Allow more steps, or try the momentum or exact solver."
 
 
-def review_linear(fit: Fit, optimum: Fit, sample: Sample, task: Task) -> Review:
-    """`optimum` is the exact solver's fit, which may be `fit` itself."""
+def review_linear(fit: Fit, optimum: Fit, sample: Sample, task: Task, advice: str = ON_FALLING_SHORT) -> Review:
+    """`optimum` is the exact solver's fit, which may be `fit` itself. The `advice` is for one that falls short."""
     best = solution(optimum)
     rank = len(best.weights) - len(best.dropped) + task.design.intercept
     least, null = best.loss(sample), null_loss(sample, task)
@@ -56,8 +57,8 @@ def review_linear(fit: Fit, optimum: Fit, sample: Sample, task: Task) -> Review:
     if fit is not optimum and optimum.ending.separated:
         ending = _at_rest(ending, at_the_optimum=False)
     elif fit is not optimum:
-        reached = fit.predictor.loss(sample)
-        ending, short, notice = judge_descent(ending, reached, least, AT_THE_OPTIMUM * null, task.family.loss_name)
+        reached, slack = fit.predictor.loss(sample), AT_THE_OPTIMUM * null
+        ending, short, notice = judge_descent(ending, reached, least, slack, task.family.loss_name, advice)
         findings.append((notice, "the descent stopped short of the optimum" * short))
     notices = tuple(notice for notice, _ in findings if notice)
     return Review(ending, notices, next((reason for _, reason in findings if reason), ""), trusted)
@@ -67,13 +68,15 @@ def null_loss(sample: Sample, task: Task) -> float:
     return sample.mean(task.family.deviances(sample.y, np.full(len(sample), sample.mean(sample.y))))
 
 
-def judge_descent(ending: Ending, reached: float, least: float, slack: float, name: str) -> tuple[Ending, bool, str]:
+def judge_descent(
+    ending: Ending, reached: float, least: float, slack: float, name: str, advice: str = ON_FALLING_SHORT
+) -> tuple[Ending, bool, str]:
     """How a descent really ended, whether it fell short of the least possible loss, and any notice of that."""
     short = reached - least > slack
     return (
         _at_rest(ending, not short),
         short,
-        _shortfall(reached, least, name) if short and not ending.on_purpose else "",
+        f"{_shortfall(reached, least, name)} {advice}" if short and not ending.on_purpose else "",
     )
 
 
@@ -187,5 +190,5 @@ def _shortfall(reached: float, least: float, name: str) -> str:
     excess = f"{brief(100 * (reached / least - 1), 2)}% above" if reached < 11 * least else "far above"
     return (
         f"Gradient descent ended {excess} the least possible {name} ({brief(least)}), so its "
-        "weights are not the exact ones. Allow more steps, or try the momentum or exact solver."
+        "weights are not the exact ones."
     )

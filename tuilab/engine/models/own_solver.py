@@ -75,7 +75,8 @@ class OwnSolver(Stopping, Model):
         return Ending("converged", "the solver ended by itself")
 
     def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
-        return review_linear(fit, drained(Linear().train(sample, task)), sample, task)
+        advice = "If it was still moving, allow more steps or a larger rate. If it was at rest, check its gradient."
+        return review_linear(fit, drained(Linear().train(sample, task)), sample, task, advice)
 
     def family_for(self, target: Target) -> Family:
         return Family()
