@@ -14,12 +14,13 @@ from tuilab.charts.reel import Reel
 from tuilab.charts.terrain import survey
 from tuilab.engine import Diverged
 from tuilab.engine.running import stream
+from tuilab.lab.course import inked
 from tuilab.lessons import catalogue, spans, unworked, worked_out
 from tuilab.lessons.checking import check
 from tuilab.lessons.shelf import FOLDER
 
-PANEL_LINES, PANEL_WIDTH = 6, 76
-KEYS = set("123456rvuUx?:qCEKPLytd,.gG+-clfsenpwbz")
+PANEL_LINES, PANEL_WIDTH = 6, 78
+KEYS = set("123456rvVuUx?:qCEKPLytd,.gG+-clfsenpwbz")
 LESSONS = pytest.mark.parametrize("lesson", catalogue(), ids=lambda lesson: lesson.name)
 
 
@@ -32,8 +33,8 @@ def plain(words):
     return "".join(text for text, _ in spans(words))
 
 
-def height(words, margin=0):
-    return len(textwrap.wrap(plain(words), PANEL_WIDTH - margin, break_on_hyphens=False))
+def height(words):
+    return len(textwrap.wrap("".join(text for text, _ in inked(words, "")), PANEL_WIDTH, break_on_hyphens=False))
 
 
 def test_every_file_is_in_the_catalogue():
@@ -54,8 +55,8 @@ def test_the_words_are_worked_out_and_fit_the_panel(step):
     said = " ".join(words)
 
     assert words.ask and words.answer
-    # The question stays on show with either, behind a mark.
-    assert max(height(words.text), height(words.answer)) + height(words.ask, margin=2) <= PANEL_LINES
+    # The question stays on show with either.
+    assert max(height(words.text), height(words.answer)) + height(words.ask) <= PANEL_LINES
     assert not set(plain(said)) & set("{}*`") and said.count("…") == (step.text + step.answer).count("…")
     assert set(re.findall(r"`([^~`])`", " ".join(unworked(step)))) <= KEYS
 

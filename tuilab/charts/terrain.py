@@ -22,7 +22,7 @@ MARGIN = 0.25
 STILL = 1e-6
 # The loss is measured hundreds of times, so on at most so many rows: of a linear model, and of a network.
 MOST_ROWS, MOST_NETWORK_ROWS = 20_000, 500
-# A diverging path is followed until its loss is this many times the first.
+# A diverging path is followed for one step, and on until its loss is this many times the first.
 STEEPEST = 30
 # What the intercept is called when it is measured at the means of the terms.
 LEVEL = "(level)"
@@ -125,7 +125,7 @@ def _linear(trial: Trial, predictor: LinearPredictor, path: Floats, centred: boo
     jumped, still = len(path) == 1, np.allclose(path, path[0], rtol=STILL, atol=0)
     if still:
         # Solved in one jump, or begun at the answer. The view reaches back to weights of zero.
-        path = np.vstack([path * (np.arange(len(names)) == 0) * (len(names) > 1), path])
+        path = np.vstack([path[:1] * (np.arange(len(names)) == 0) * (len(names) > 1), path])
     units = np.append(trial.design.intercept, scales[1:])
     travel = np.ptp(path, axis=0) * units
     # With terms to show, the intercept gets a side only if one is left over.
@@ -158,7 +158,8 @@ def _terrain(
             v[chosen] = list(place)
             return loss(v)
 
-        seen = path[~(losses > STEEPEST * losses[0])][:, chosen]
+        first_step = (np.arange(len(path)) == 1) & np.isfinite(losses)
+        seen = path[first_step | ~(losses > STEEPEST * losses[0])][:, chosen]
         # The end of the path is in the middle, so that a valley shows both its sides.
         reach = (1 + MARGIN) * np.maximum(
             np.abs(seen - end[chosen]).max(axis=0), 1e-9 * np.ptp(path[:, chosen], axis=0)

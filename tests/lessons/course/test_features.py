@@ -60,11 +60,16 @@ def test_the_sine_nearly_cancels_two_powers(lab):
 
 
 @at("Without the sine")
-def test_dropping_the_sine_alone_costs_little_and_four_terms_come_close(lab):
-    sine, few = lab.quoted("sine"), lab.with_formula("MEDV ~ poly(RM, 2) + log(LSTAT) + log(DIS)")
+def test_dropping_the_sine_alone_costs_little_and_leaves_a_logarithm(lab):
+    sine, poverty = lab.quoted("sine"), np.linspace(2, 35, 50)
+    curve = lab.at_values(LSTAT=poverty, RM=np.full(50, 6.2), DIS=np.full(50, 3.2))
 
     assert set(sine.weights) - set(lab.weights) == {"sin(scale(LSTAT))"}
     assert score(lab) == approx(0.2286, abs=5e-5)
     assert lab.weights["scale(LSTAT)"] < 0 < sine.weights["scale(LSTAT)"]
-    assert score(few) == approx(score(lab.quoted("few")), abs=5e-5)
-    assert score(few) < 1.05 * score(lab.quoted("fair"))
+    assert sum("LSTAT" in term for term in lab.weights) == 5 and np.corrcoef(curve, np.log(poverty))[0, 1] < -0.98
+
+
+@at("By eye")
+def test_four_terms_come_close(lab):
+    assert len(lab.weights) == 4 and score(lab) < 1.05 * score(lab.quoted("fair"))

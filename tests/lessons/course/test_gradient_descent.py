@@ -13,7 +13,7 @@ def test_each_step_is_the_rate_times_the_gradient_and_they_fall_short(lab):
     x, y, w = lab.sample.X[:, 0], lab.sample.y, lab.walk[:, 0]
     gradients = [np.mean((each * x - y) * x) for each in w[:-1]]
 
-    assert np.diff(w) == approx(-0.01 * np.array(gradients), rel=0.005)
+    assert np.diff(w) == approx(-0.1 * np.array(gradients), rel=0.005)
     assert (np.diff(w, 2) < 0).all()
     assert lab.stop_reason == "out of steps" and lab.slope < 0.9 * lab.quoted("right").slope
 
@@ -38,10 +38,10 @@ def test_2_is_the_edge_of_stability(lab):
 
 @at("Zigzag")
 def test_the_path_zigzags_and_a_larger_rate_diverges(lab):
-    moves = np.diff(lab.walk[:12], axis=0)
+    moves = np.diff(lab.walk[:8], axis=0)
 
     assert (np.sum(moves[1:] * moves[:-1], axis=1) < 0).all()
-    assert lab.stop_reason == "converged" and lab.fit.steps > 300
+    assert lab.stop_reason == "converged" and lab.fit.steps > 150
     assert lab.right().knob.value == 0.05 and lab.right().diverges
 
 
@@ -49,7 +49,7 @@ def test_the_path_zigzags_and_a_larger_rate_diverges(lab):
 def test_some_momentum_helps_and_too_much_swings(lab):
     plain, heavy = lab.set(solver="gd").as_quoted("zigzag"), lab.turned_to(0.9).as_quoted("heavy")
 
-    assert 3 * lab.fit.steps < min(plain.fit.steps, heavy.fit.steps)
+    assert 2.5 * lab.fit.steps < min(plain.fit.steps, heavy.fit.steps)
     assert heavy.stop_reason == lab.stop_reason == "converged"
     assert np.count_nonzero(np.diff(heavy.losses[:50]) > 0) > 10
 
@@ -81,7 +81,8 @@ def test_two_starts_come_to_rest_at_different_heights(lab):
 
 @at("When to stop")
 def test_a_loose_tolerance_stops_short(lab):
-    loose, best = lab.turned_to(0.1).as_quoted("loose"), lab.quoted("line").slope
+    loose, best = lab.typed(0.1).as_quoted("loose"), lab.quoted("line").slope
 
-    assert loose.fit.steps < lab.fit.steps < 100 and lab.slope == approx(best, rel=0.02)
+    assert loose.fit.steps < lab.fit.steps < 200 and lab.slope == approx(best, rel=1e-4)
+    assert lab.stop_reason == "converged"
     assert loose.slope < 0.7 * best and loose.stop_reason == "stalled"

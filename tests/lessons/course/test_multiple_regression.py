@@ -58,7 +58,7 @@ def test_near_copies_blur_a_weight_and_not_the_predictions(lab):
 
     assert lab.std_error("displacement") > max(abs(lab.weights["displacement"]), 2 * alone.std_error("displacement"))
     assert lab.inference.vif["displacement"] == approx(np.linalg.inv(np.corrcoef(lab.sample.X.T))[0, 0])
-    assert lab.rmse < alone.rmse
+    assert lab.set(validation="k-fold").rmse < alone.rmse
 
 
 @at("Ridge to the rescue")

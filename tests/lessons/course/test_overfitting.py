@@ -61,7 +61,7 @@ def test_the_curve_is_lowest_near_5_and_at_the_noise(lab):
 
 @at("More rows")
 def test_with_more_rows_the_errors_meet_at_the_noise(lab):
-    many = lab.turned_to(500).as_quoted("many")
+    many = lab.turned_to(1000).as_quoted("many")
 
     assert lab.train.rmse < 0.2 and lab.rmse > 1
     assert [many.train.rmse, many.rmse] == approx([0.3, 0.3], abs=0.03)

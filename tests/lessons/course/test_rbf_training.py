@@ -18,11 +18,11 @@ def test_a_unit_for_each_row_needs_a_penalty(lab):
 
 
 @at("Random centres")
-def test_a_poor_draw_leaves_the_dip_bare(lab):
-    poor = lab.right().as_quoted("redrawn")
+def test_a_poor_draw_leaves_the_rise_bare(lab):
+    poor = lab.typed(13).as_quoted("redrawn")
 
-    assert len(lab.centres) == 5 and poor.train.rmse > 1.5 * lab.train.rmse
-    assert np.abs(poor.centres - DIP).min() > 2.5 and np.abs(lab.centres - DIP).min() < 1
+    assert len(lab.centres) == 4 and poor.train.rmse > 1.5 * lab.train.rmse and poor.rmse > 1.15 * lab.rmse
+    assert poor.centres[-1] < DIP + 1 and lab.centres[-1] > DIP + 3
 
 
 @at("K-means")
@@ -30,6 +30,7 @@ def test_centres_are_the_means_of_their_rows_and_three_are_too_few(lab):
     nearest = np.abs(lab["x"][:, None] - lab.centres).argmin(axis=1)
 
     assert lab.centres == approx([lab["x"][nearest == unit].mean() for unit in range(3)]) and len(lab.steps) > 1
+    assert lab.losses[-1] > lab.losses[0]
     assert lab.rmse > 1.5 * NOISE and lab.turned_to(6).as_quoted("six").rmse < 1.1 * NOISE
 
 
@@ -69,6 +70,7 @@ def test_a_small_rate_comes_close_and_a_large_one_jumps_about(lab):
     exact, jumpy = lab.quoted("six"), lab.turned_to(1).as_quoted("jumpy")
 
     assert exact.train.rmse < lab.train.rmse < 1.05 * exact.train.rmse
+    assert jumpy.rmse > 1.5 * lab.rmse
     assert jumpy.train.rmse > 2 * lab.train.rmse and np.mean(np.diff(jumpy.losses) > 0) > 0.25
 
 

@@ -30,7 +30,7 @@ def test_folds_differ_but_their_pooled_score_hardly_moves(lab):
 
 @at("Leave one out")
 def test_no_seed_moves_it_and_ten_folds_come_close(lab):
-    assert lab.set(seed=1).rmse == lab.rmse == approx(lab.quoted("folds").rmse, rel=0.01)
+    assert lab.right().rmse == lab.rmse == approx(lab.quoted("folds").rmse, rel=0.01)
 
 
 @at("Training for too long")
