@@ -15,7 +15,7 @@ from benchmarks.terminal import Terminal
 from tuilab.app import Lab
 from tuilab.engine.experiment import setting_groups
 from tuilab.engine.text import shown
-from tuilab.screens import chooser, data, features, predict, results, runs, train
+from tuilab.screens import chooser, data, features, predict, reading, results, runs, train
 from tuilab.screens.commands import key_name
 from tuilab.screens.widgets.branches import Branches
 from tuilab.screens.widgets.form import Form
@@ -25,6 +25,7 @@ MADE = "<!-- Made by `python -m docs.generate`. -->"
 KEY_OWNERS = {
     "Anywhere": Lab,
     "Choosing data": chooser.ChooserPane,
+    "How to read a file": reading.ReadingPane,
     "Data": data.DataPane,
     "Features": features.FeaturesPane,
     "Model, and other lists of settings": Form,

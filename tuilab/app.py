@@ -1,14 +1,12 @@
 """The lab: its screens, and the keys that work on all of them."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from tuilab.engine import TuilabError
-from tuilab.lab.draft import Draft
-from tuilab.lab.recovery import Recovery, offer_of
-from tuilab.lab.session import NO_DATA, Session
+from tuilab.lab.start import Start
 from tuilab.screens import commands
 from tuilab.screens.chooser import ChooserPane
 from tuilab.screens.console import Console
@@ -22,10 +20,8 @@ from tuilab.screens.widgets.prompt import Prompt
 from tuilab.screens.widgets.words import Words
 
 if TYPE_CHECKING:
-    from tuilab.lessons import Lesson
+    from tuilab.lab.session import Session
     from tuilab.screens.suite import Suite
-
-    Start = Draft | Lesson | Literal["lessons"]
 
 
 def _key(keys: str, action: str, tooltip: str = "") -> Binding:
@@ -64,47 +60,43 @@ class Lab(Console):
         _key("q,ctrl+q", "quit", "Quit."),
     ]
 
-    def __init__(self, start: "Start", theme: str = "dark", unicode: bool = True) -> None:
+    def __init__(self, start: Start, theme: str = "dark", unicode: bool = True) -> None:
         super().__init__(theme, unicode)
-        self.session = Session(start if isinstance(start, Draft) else Draft(), self._sync)
         self.banner, self.message, self.keys = Banner(), Words("message"), Keys()
-        self.menu, self.prompt, self.chooser = Menu(), Prompt(), ChooserPane(self)
-        self.pane: Pane = self.chooser
-        self.recovery = Recovery()
+        self.menu, self.prompt = Menu(), Prompt()
+        self.pane: Pane = ChooserPane(self, start.data)
+        self.panes: dict[str, Pane] = {"chooser": self.pane}
+        self.session: Session
         self.suite: Suite
         self._start, self._open, self._quitting = start, False, False
-        self._abandoned: Draft | None = None
         self._filled: int | None = None
 
     def compose(self) -> ComposeResult:
-        self.chooser.display, self.message.display = True, False
-        yield from (self.banner, self.chooser, self.message, self.keys)
+        self.pane.display, self.message.display = True, False
+        yield from (self.banner, self.pane, self.message, self.keys)
 
     def on_mount(self) -> None:
-        self._sync()
+        self.banner.show("data", [f"opening {self._start.data}"] if self._start.data else [])
+        self._dress()
         self.call_after_refresh(self.call_later, self._furnish)
 
     async def _furnish(self) -> None:
         """All that the first frame does not need waits until it is drawn."""
-        await self.session.work.warm()
         from tuilab.screens.suite import Suite
 
-        self.suite = suite = Suite(self, self.chooser)
-        await self.screen.mount_all([*list(suite.panes.values())[1:], suite.lesson], before=self.message)
+        self.suite = suite = Suite(self, self._start, self._sync)
+        await self.session.work.warm()
+        self.panes |= {str(pane.id): pane for pane in suite.panes}
+        await self.screen.mount_all([*suite.panes, suite.lesson], before=self.message)
         await self.screen.mount_all([self.prompt, self.menu, suite.help])
-        self._open, self._abandoned = True, self.recovery.abandoned()
-        if isinstance(self._start, Draft) and self._start.data:
-            self.chooser.open(self._start)
-        elif isinstance(self._start, str):
-            suite.lesson.offer()
-        elif not isinstance(self._start, Draft):
-            suite.lesson.begin(self._start)
+        self._open = True
+        suite.begin()
         self._sync()
 
     async def on_unmount(self) -> None:
-        self._open = False
-        await self.session.work.close()
-        self.recovery.close(finished=self._quitting)
+        if self._open:
+            self._open = False
+            await self.suite.close(finished=self._quitting)
 
     @property
     def holds_keys(self) -> bool:
@@ -121,9 +113,9 @@ class Lab(Console):
             self._dress()
 
     def look_at(self, sight: Sight) -> None:
-        pane = self.suite.panes[sight.screen]
-        if pane.NEEDS_DATA and not self.session.table:
-            raise TuilabError(NO_DATA)
+        pane = self.panes[sight.screen]
+        if pane.NEEDS_DATA:
+            self.session.require_data()
         if self.session.notice and self.session.notice.passing:
             self.session.notice = None
         self._filled = self._filled if pane is self.pane else None
@@ -132,22 +124,21 @@ class Lab(Console):
         pane.look_at(sight)
         self._sync()
 
+    def open_data(self, data: str) -> None:
+        self.suite.reading.open_data(data)
+
     def _sync(self) -> None:
-        session = self.session
-        if not self.is_running or not self.chooser.is_attached:
+        if not (self._open and self.is_running):
             return
-        self.banner.show(self.pane.TAB or str(self.pane.id), session.summary())
-        notice = session.notice or (self._abandoned and offer_of(self._abandoned))
+        self.banner.show(self.pane.TAB or str(self.pane.id), self.session.summary())
+        notice = self.suite.notice
         self.message.display = bool(notice)
         if notice:
             self.message.set_class(notice.error, "-error")
             self.message.titled("", "Esc dismisses")
             self.message.show(notice.lines)
         self.pane.sync()
-        if self._open:
-            self.suite.lesson.sync()
-        if session.table:
-            self.recovery.follow(session.draft)
+        self.suite.sync()
         if self.held_keys and not self.holds_keys:
             self.call_later(self.release_keys)
         self._dress()
@@ -168,12 +159,15 @@ class Lab(Console):
     def on_descendant_focus(self) -> None:
         self._dress()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if not self._open:
+            # Shown, but not to be done yet.
+            return action == "quit" or None
         if isinstance(self.focused, Field):
-            return action in ("cancel", "focus_next", "focus_previous")
+            return action == "cancel"
         if action == "lesson":
-            return self._open and self.suite.lesson.course is not None
-        return action != "resume" or self._abandoned is not None
+            return self.suite.lesson.course is not None
+        return action != "resume" or self.suite.abandoned is not None
 
     def action_show(self, name: str) -> None:
         self.look_at(Sight("chooser" if name == "data" and not self.session.table else name))
@@ -212,13 +206,7 @@ class Lab(Console):
         self.suite.lesson.act(what)
 
     def action_resume(self) -> None:
-        def resumed() -> None:
-            self._abandoned = None
-            self.recovery.forget(own=False)
-            self.look_at(Sight("data"))
-
-        assert self._abandoned
-        self.session.open(self._abandoned, resumed)
+        self.suite.resume()
 
     def action_fill(self) -> None:
         self._filled = 0 if self._filled is None else self._filled + 1
@@ -227,18 +215,17 @@ class Lab(Console):
             self.screen.set_focus(panels[0], scroll_visible=False)
 
     def action_commands(self) -> None:
-        self.menu.offer("commands", list(commands.palette(self.pane, self.suite.panes.values())))
+        self.menu.offer("commands", list(commands.palette(self.pane, self.panes.values())))
 
     def action_help(self) -> None:
         self.suite.help.explain(self.pane)
 
     def action_dismiss(self) -> None:
-        if self.session.notice or self._abandoned:
-            self._abandoned = self._abandoned if self.session.notice else None
-            self.session.tell(None)
+        if self.suite.notice:
+            self.suite.dismiss()
         elif self._filled is not None:
             self._filled = None
-        elif self.pane.TAB and (self.session.table or self.pane is not self.chooser):
+        elif self.pane.TAB and (self.session.table or self.pane.id != "chooser"):
             self.look_at(Sight(self.pane.TAB))
 
     async def action_quit(self) -> None:

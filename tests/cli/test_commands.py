@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from tuilab.catalogue import catalogue
 from tuilab.cli import main
 from tuilab.engine.experiment import all_settings
 from tuilab.engine.models import MODELS
-from tuilab.readers import catalogue
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 

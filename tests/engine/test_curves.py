@@ -24,7 +24,7 @@ def test_a_value_that_fails_does_not_stop_the_curve():
     assert (points[1].value, points[1].failure) == (0.5, "")
 
 
-@pytest.mark.parametrize(("over", "words"), [("degree", "no poly"), ("decay", "no decay"), ("solvr", "mean solver")])
+@pytest.mark.parametrize(("over", "words"), [("decay", "no decay"), ("solvr", "mean solver")])
 def test_a_curve_over_something_that_the_experiment_lacks_is_refused(over, words):
     with pytest.raises(TuilabError, match=words):
         validation_curve(CURVE, "y ~ x", over=over)

@@ -6,7 +6,8 @@ import pytest
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
 from tests.readers.contents import cells, contents, told
-from tuilab.readers import bundled, catalogue, load
+from tuilab.catalogue import catalogue, folder
+from tuilab.readers import load
 
 GENERATED = [entry.name for entry in catalogue() if entry.generated]
 ROWS = {"autompg": 398, "penguins": 344, "diabetes": 442, "bikes": 8645, "engel": 235, "boston": 506, "anscombe": 11}
@@ -22,7 +23,7 @@ def test_every_entry_is_described(entry):
     assert table.formula.startswith(f"{table[table.target].name} ~ ")
     assert bool(table.credit) != entry.generated
     assert bool(table.notices) == (entry.name == "boston")
-    assert entry.generated or f"`{entry.name}`" in (bundled.folder() / "CREDITS.md").read_text(encoding="utf-8")
+    assert entry.generated or f"`{entry.name}`" in (folder() / "CREDITS.md").read_text(encoding="utf-8")
 
 
 def test_the_sets_have_their_published_sizes_and_autompg_comes_first():
@@ -41,7 +42,7 @@ def test_diabetes_and_breast_cancer_equal_the_copies_in_scikit_learn():
 
 
 def test_categories_keep_their_natural_order_and_their_rows():
-    bikes, frame = load("bikes"), pd.read_csv(bundled.folder() / "bikes.csv", dtype=str)
+    bikes, frame = load("bikes"), pd.read_csv(folder() / "bikes.csv", dtype=str)
 
     assert bikes["hour"].levels == tuple(map(str, range(24)))
     assert bikes["month"].levels[:3] == ("Jan", "Feb", "Mar")

@@ -6,7 +6,7 @@ from textual import events
 from textual.keys import _character_to_key
 
 from tuilab.app import Lab
-from tuilab.lab.draft import Draft
+from tuilab.lab.start import Start
 
 
 class User:
@@ -53,7 +53,9 @@ class User:
 def lab():
     @asynccontextmanager
     async def start(data="", formula="", size=(80, 24), lesson=None, theme="dark", **settings):
-        async with Lab(lesson or Draft.from_settings(str(data), formula, settings), theme).run_test(size=size) as pilot:
+        async with Lab(Start(str(data), formula, settings, lesson), theme).run_test(size=size) as pilot:
+            while not hasattr(pilot.app, "session"):
+                await pilot.pause()
             yield User(pilot)
 
     return start

@@ -9,7 +9,7 @@ async def test_the_tour_is_reached_from_the_first_screen_and_each_step_shows_its
     async with lab() as user:
         await user.press("L enter")
         for number, step in enumerate(find("tour").steps, 1):
-            answer = plain(worked_out(step, load(step.data)).answer)
+            answer = plain(worked_out(step, load(step.data)).answer).replace("`", "")
             await user.sees(f"tour {number}/")
             await user.press("w")
             await user.until(lambda answer=answer: answer in " ".join(user.screen.split()))

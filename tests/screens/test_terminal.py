@@ -130,3 +130,8 @@ def test_two_labs_keep_their_own_experiments_and_share_their_runs():
 def test_without_a_terminal_the_headless_commands_are_named():
     ended = subprocess.run([TUILAB, "autompg"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert ended.returncode == 2 and "needs a terminal" in ended.stderr and "tuilab fit" in ended.stderr
+
+
+def test_the_first_frame_needs_no_numpy():
+    code = "import sys, tuilab.cli.lab, tuilab.app; print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

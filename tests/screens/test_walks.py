@@ -226,3 +226,13 @@ async def test_results_have_details_charts_and_curves(lab):
         await user.sees("ROC", "AUC 0.97")
         await user.press("v v enter")
         await user.sees("log loss by training rows")
+
+
+async def test_a_file_that_was_refused_is_read_again_with_another_setting(lab, tmp_path):
+    (tmp_path / "uneven.csv").write_text("x,y\n" + "1,2\n3,5\n4,4\n" * 4 + "7,8,9,10\n")
+    async with lab(tmp_path / "uneven.csv") as user:
+        await user.sees("Line 14")
+        await user.press("s")
+        await user.choose("uneven rows")
+        await user.press("right r")
+        await user.sees("12 rows")

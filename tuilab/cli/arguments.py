@@ -2,15 +2,34 @@
 
 import argparse
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from importlib import import_module
 from itertools import islice
 from typing import Any, NamedTuple, NoReturn
 
 from tuilab.engine.errors import TuilabError, nearest
-from tuilab.engine.experiment import setting_groups
 from tuilab.engine.settings import Setting
 from tuilab.engine.text import shown
+
+# Each argument's name or flag, with what argparse is to be told of it.
+Arguments = dict[str, dict[str, Any]]
+
+DATA: Arguments = {
+    "data": {
+        "metavar": "DATA",
+        "help": "a file, a bundled set such as autompg, a generator such as curve, or - for standard input",
+    }
+}
+FORMULA: Arguments = {
+    "formula": {
+        "metavar": "FORMULA",
+        "nargs": "?",
+        "default": "",
+        "help": 'such as "mpg ~ weight + origin"; without it, the one that the data suggests',
+    }
+}
+JSON: Arguments = {"--json": {"action": "store_true", "help": "print one JSON object"}}
+JOBS: Arguments = {"--jobs": {"metavar": "N", "default": 1, "help": "how many processes to run at once (default 1)"}}
 
 
 class Command(NamedTuple):
@@ -79,7 +98,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     if {"--json", "--plot"} <= own & set(arguments):
         parser.error("--json and --plot cannot be used together")
     # Each model's flags cost its import, so groups are added only until all that was typed is known.
-    for title, settings in islice(setting_groups(), command.groups if typed else 0):
+    for title, settings in _setting_groups(command) if typed else ():
         _add_settings(parser, title, settings.values(), added, hidden=not name)
         typed -= {flag.replace("--", start) for flag in added for start in ("--", "--no-")}
         if not typed:
@@ -94,6 +113,13 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     options.settings = {key: value for key, value in vars(options).items() if f"--{key.replace('_', '-')}" in added}
     options.command = module.main
     return options
+
+
+def _setting_groups(command: Command) -> Iterator[tuple[str, Mapping[str, Setting]]]:
+    # The lab draws its first frame without NumPy, unless it is given settings.
+    from tuilab.engine.experiment import setting_groups
+
+    return islice(setting_groups(), command.groups)
 
 
 def _parser(program: str, command: Command) -> Parser:

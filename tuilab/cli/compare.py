@@ -4,7 +4,8 @@ import sys
 from argparse import SUPPRESS, Namespace
 from contextlib import closing
 
-from tuilab.cli.inputs import DATA, FORMULA, JOBS, JSON, Arguments, experiment_and_table, print_json
+from tuilab.cli.arguments import DATA, FORMULA, JOBS, JSON, Arguments
+from tuilab.cli.inputs import experiment_and_table, print_json
 from tuilab.cli.progress import progress_line
 from tuilab.contests import Board, comparison
 from tuilab.contests.comparing import FAMILY_SETTINGS

@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 
-from tuilab.cli.inputs import DATA, JSON, Arguments, loaded, print_json
+from tuilab.cli.arguments import DATA, JSON, Arguments
+from tuilab.cli.inputs import loaded, print_json
 from tuilab.engine import profile
 from tuilab.engine.source import Source
 

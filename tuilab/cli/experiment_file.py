@@ -4,10 +4,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from tuilab.catalogue import descriptions
 from tuilab.engine import TuilabError
 from tuilab.engine.settings import declared
 from tuilab.engine.validation import VALIDATIONS
-from tuilab.readers import catalogue
 
 
 def read_settings(path: Path, overrides: dict[str, Any]) -> dict[str, Any]:
@@ -31,6 +31,6 @@ def read_settings(path: Path, overrides: dict[str, Any]) -> dict[str, Any]:
             settings = {name: value for name, value in settings.items() if not any(name in keys for keys in schemes)}
     if isinstance(data := settings.get("data"), str) and data != "-":
         beside = path.parent / Path(data).expanduser()
-        if beside.is_file() or data.casefold() not in [entry.name for entry in catalogue()]:
+        if beside.is_file() or data.casefold() not in descriptions():
             settings["data"] = str(beside)
     return settings | overrides

@@ -5,7 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from tuilab.cli.inputs import DATA, FORMULA, JSON, Arguments, experiment_and_table, print_json
+from tuilab.cli.arguments import DATA, FORMULA, JSON, Arguments
+from tuilab.cli.inputs import experiment_and_table, print_json
 from tuilab.cli.outputs import SAVING, wanted_exports, write_exports
 from tuilab.cli.progress import progress_line, with_progress
 from tuilab.engine import Event, Experiment, Finished, Result, Table, TuilabError, sections

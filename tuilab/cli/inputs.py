@@ -1,4 +1,4 @@
-"""The arguments and first steps that several commands have."""
+"""The first and last steps that several commands have."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -11,26 +11,6 @@ from tuilab.engine.preparation import suggested_formula
 from tuilab.engine.report import strict
 from tuilab.engine.source import Source
 from tuilab.readers import load
-
-# Each argument's name or flag, with what argparse is to be told of it.
-Arguments = dict[str, dict[str, Any]]
-
-DATA: Arguments = {
-    "data": {
-        "metavar": "DATA",
-        "help": "a file, a bundled set such as autompg, a generator such as curve, or - for standard input",
-    }
-}
-FORMULA: Arguments = {
-    "formula": {
-        "metavar": "FORMULA",
-        "nargs": "?",
-        "default": "",
-        "help": 'such as "mpg ~ weight + origin"; without it, the one that the data suggests',
-    }
-}
-JSON: Arguments = {"--json": {"action": "store_true", "help": "print one JSON object"}}
-JOBS: Arguments = {"--jobs": {"metavar": "N", "default": 1, "help": "how many processes to run at once (default 1)"}}
 
 
 def loaded(source: Source) -> Table:

@@ -4,16 +4,14 @@ import argparse
 import gc
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tuilab.cli.inputs import DATA, FORMULA, Arguments
+from tuilab.cli.arguments import DATA, FORMULA, Arguments
 from tuilab.engine import TuilabError
 from tuilab.engine.errors import listed
 from tuilab.keeping.home import HOME_VARIABLE
 from tuilab.lab import terminal
-
-if TYPE_CHECKING:
-    from tuilab.app import Start
+from tuilab.lab.start import Start
 
 
 class Version(argparse.Action):
@@ -45,12 +43,15 @@ ARGUMENTS: Arguments = {
 def main(options: argparse.Namespace) -> None:
     if options.data == "-":
         raise TuilabError("The lab reads its keys from standard input, so it needs the data in a file.")
-    from tuilab.lab.draft import Draft
+    if options.settings:
+        from tuilab.engine import Experiment
 
-    open_lab(options, Draft.from_settings(options.data, options.formula, options.settings))
+        # A mistake is better told now than on a screen.
+        Experiment.from_settings({"data": options.data, **options.settings})
+    open_lab(options, Start(options.data, options.formula, options.settings))
 
 
-def open_lab(options: argparse.Namespace, start: "Start") -> None:
+def open_lab(options: argparse.Namespace, start: Start) -> None:
     """`options` has those of `LOOKS`."""
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
         raise TuilabError(

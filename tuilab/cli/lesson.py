@@ -2,10 +2,12 @@
 
 from argparse import Namespace
 
-from tuilab.cli.inputs import Arguments, print_json
+from tuilab.cli.arguments import Arguments
+from tuilab.cli.inputs import print_json
 from tuilab.cli.lab import LOOKS, open_lab
 from tuilab.engine import TuilabError
 from tuilab.engine.text import aligned
+from tuilab.lab.start import Start
 from tuilab.lessons import catalogue, find
 from tuilab.lessons.handout import handout
 
@@ -29,7 +31,7 @@ def main(options: Namespace) -> None:
         for place, paragraph in enumerate(handout(find(options.name))):
             print("\n" * bool(place) + paragraph)
     else:
-        open_lab(options, find(options.name) if options.name else "lessons")
+        open_lab(options, Start(lesson=find(options.name)) if options.name else Start(lessons=True))
 
 
 def _list(as_json: bool) -> None:

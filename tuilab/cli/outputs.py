@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tuilab.cli.inputs import Arguments
+from tuilab.cli.arguments import Arguments
 from tuilab.engine import Experiment, Result, TuilabError
 from tuilab.keeping.exports import EXPORTS, Export, export_kind
 

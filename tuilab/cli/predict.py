@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from tuilab.cli.inputs import DATA, Arguments
+from tuilab.cli.arguments import DATA, Arguments
 from tuilab.cli.outputs import FORCE, check_writable, destination, write
 from tuilab.cli.progress import progress_line
 from tuilab.engine.report import wrapped

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
+from tuilab.cli.arguments import Arguments
 from tuilab.cli.experiment_file import read_settings
 from tuilab.cli.fit import OUTPUTS, report
-from tuilab.cli.inputs import Arguments
 
 ARGUMENTS: Arguments = {"file": {"metavar": "EXPERIMENT.toml", "help": "data, formula and any settings"}, **OUTPUTS}
 

@@ -6,9 +6,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from tuilab.cli.arguments import DATA, FORMULA, JOBS, JSON, Arguments
 from tuilab.cli.compare import report
 from tuilab.cli.experiment_file import read_settings
-from tuilab.cli.inputs import DATA, FORMULA, JOBS, JSON, Arguments, experiment_and_table, loaded
+from tuilab.cli.inputs import experiment_and_table, loaded
 from tuilab.cli.plots import print_charts
 from tuilab.contests.chart import sweep_chart
 from tuilab.contests.cluster import cluster

@@ -66,7 +66,7 @@ class Setting:
         limits = " and ".join(f"{word} {bound:,.12g}" for word, bound in bounds.items() if math.isfinite(bound))
         noun = {int: "a whole number", float: "a number", str: "text"}[self.type]
         phrase = f"{noun} {'of ' if limits.startswith('at') else ''}{limits}".strip()
-        return f"{phrase}, or {listed(self.words, last='or')}" if self.words else phrase
+        return f"{phrase}, or {listed(self.words, most=20, last='or')}" if self.words else phrase
 
     def applies(self, values: Mapping[str, Any]) -> bool:
         return self.when is None or self.when.holds(values)

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from tuilab.catalogue import descriptions
 from tuilab.engine import Experiment, Result, TuilabError
 from tuilab.engine.arrays import Floats
 from tuilab.engine.metrics import HeldOutScores
 from tuilab.engine.preparation import Problem, prepare
 from tuilab.engine.report import strict
 from tuilab.engine.text import shown
-from tuilab.readers import catalogue, load
+from tuilab.readers import load
 
 if TYPE_CHECKING:
     from tuilab.charts.reel import Reel
@@ -159,7 +160,7 @@ def data_state(run: Run) -> Literal["same", "changed", "missing", "unknown"]:
 
 
 def _is_built_in(name: str) -> bool:
-    return name.casefold() in [entry.name for entry in catalogue()]
+    return name.casefold() in descriptions()
 
 
 def _fold_rmse(held_out: HeldOutScores | None) -> Floats:

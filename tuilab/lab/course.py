@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from tuilab.engine import Table, TuilabError
 from tuilab.lab.draft import Draft
 from tuilab.lab.session import Session
-from tuilab.lab.sheets import Pieces
+from tuilab.lab.sheet import Pieces
 from tuilab.lab.workload import Chore
 from tuilab.lessons import Filled, Lesson, Step, spans, unworked, worked_out
 from tuilab.readers import load

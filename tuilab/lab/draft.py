@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
+from tuilab.catalogue import catalogue
 from tuilab.engine import Experiment, TuilabError
 from tuilab.engine.experiment import CV_WORDS, MODEL
 from tuilab.engine.models import model_type
@@ -16,7 +17,6 @@ from tuilab.engine.solvers.stopping import Stopping
 from tuilab.engine.source import Source
 from tuilab.engine.text import shown
 from tuilab.engine.validation import USUAL_FOLDS, VALIDATIONS, KFold, Validation
-from tuilab.readers import catalogue
 from tuilab.readers.overrides import SETTINGS_OF
 
 VALIDATION = Setting(

@@ -7,7 +7,7 @@ from functools import cached_property
 from tuilab.engine import Column, Table, TuilabError
 from tuilab.engine.formula.expressions import Call, Expression, names_in, written
 from tuilab.engine.formula.terms import Formula, Term, distinct, in_fitting_order
-from tuilab.lab.sheets import Cell, Sheet
+from tuilab.lab.sheet import Cell, Sheet
 
 
 def _call(function: str, *extra: float) -> Callable[[str], Expression]:

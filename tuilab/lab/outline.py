@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 
 from tuilab.engine.explanations import Branch
-from tuilab.lab.sheets import Cell, Row, Sheet
+from tuilab.lab.sheet import Cell, Row, Sheet
 
 # A node is known by the conditions that lead to it, so it stays folded while the tree grows around it.
 Trail = tuple[str, ...]

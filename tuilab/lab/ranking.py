@@ -9,7 +9,7 @@ import numpy as np
 from tuilab.engine import Result, sections
 from tuilab.engine.explanations import Ranking as Ranks
 from tuilab.engine.fits import LinearPredictor
-from tuilab.lab.sheets import Cell, Row, Sheet
+from tuilab.lab.sheet import Cell, Row, Sheet
 
 HALF_BAR = 5
 

@@ -8,7 +8,7 @@ from tuilab.engine.text import brief, number, padded, shown
 from tuilab.lab.findings import Findings
 from tuilab.lab.knobs import Knob
 from tuilab.lab.playback import Playback
-from tuilab.lab.sheets import Pieces
+from tuilab.lab.sheet import Pieces
 
 BAR_CELLS = 10
 FEED_WIDTHS = (11, 10, 20, 12)

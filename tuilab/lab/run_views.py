@@ -13,7 +13,7 @@ from tuilab.engine.metrics import METRICS
 from tuilab.engine.text import number
 from tuilab.keeping.runs import Run, differences, why_incomparable
 from tuilab.lab.draft import Draft
-from tuilab.lab.sheets import Cell, Paragraph, Row, Sheet
+from tuilab.lab.sheet import Cell, Paragraph, Row, Sheet
 
 INKS: tuple[Ink, Ink] = ("fit", "train")
 LABELS = {"fit": "marked", "train": "this run"}

@@ -27,7 +27,6 @@ from tuilab.readers.previews import Preview
 PROGRESS_STEP = 0.05
 # After a knob is turned, the old fit stays on show until the new one is whole, or for this long.
 PATIENCE_SECONDS = 0.3
-NO_DATA = "There is no data yet. Choose some and press Enter."
 
 
 class Notice(NamedTuple):
@@ -156,14 +155,17 @@ class Session:
         more = [f"Data's about view has {counted(len(news) - 1, 'more notice')}."] * (len(news) > 1)
         self.tell(Notice((news[0], *more), passing=False) if news else None)
 
+    def require_data(self) -> Table:
+        if self.table is None:
+            raise TuilabError("There is no data yet. Choose some on the Data screen (1), and press Enter.")
+        return self.table
+
     def experiment(self) -> Experiment:
         """The draft as an experiment on the open table, or the reason why it is not one."""
-        if self.table is None:
-            raise TuilabError(NO_DATA)
-        experiment = self.draft.experiment()
+        table, experiment = self.require_data(), self.draft.experiment()
         if experiment.data != self._source:
             raise TuilabError("The data could not be read with its new settings. Correct them in Data's about view.")
-        read_formula(experiment, self.table)
+        read_formula(experiment, table)
         return experiment
 
     def run(self, turning: bool = False, then: Callable[[], None] = lambda: None) -> None:

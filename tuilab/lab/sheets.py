@@ -1,8 +1,6 @@
-"""Tables as the lab shows them. Rows are made on demand, so a million cost no more than ten."""
+"""The sheets of the data's rows, columns and correlations, and of forms."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,55 +8,12 @@ from tuilab.engine import Column, Table, sections
 from tuilab.engine.arrays import Floats, Indices, Mask
 from tuilab.engine.metrics import WorstRow
 from tuilab.engine.profile import date_text
-from tuilab.engine.text import literal, shortened, shown, width
+from tuilab.engine.text import shortened, shown
 from tuilab.lab.draft import Entry
+from tuilab.lab.sheet import WIDEST_COLUMN, Cell, Row, Sheet, column_widths
 
-WIDEST_COLUMN = 24
 ROWS_MEASURED = 60
 STRONG, WEAK = 0.7, 0.3
-
-
-class Cell(NamedTuple):
-    text: str
-    ink: str = "plain"
-
-
-Row = Sequence[str | Cell]
-Pieces = list[tuple[str, str]]  # stretches of text, each with its ink
-Paragraph = str | tuple[str, str] | Pieces
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """The first column stays in view. Columns in `left` are set to the left, the others right or centred."""
-
-    header: Sequence[str] = ()
-    count: int = 0
-    row: Callable[[int], Row] = lambda _: ()
-    widths: Sequence[int] = ()
-    left: Sequence[int] = (0,)
-    centred: bool = False
-    elastic: bool = False  # the last column is a remark, which is cut to whatever room is left
-
-    @classmethod
-    def of(
-        cls, header: Sequence[str], rows: Sequence[Row], left: Sequence[int] = (0,), widest: int = WIDEST_COLUMN
-    ) -> "Sheet":
-        return cls(header, len(rows), rows.__getitem__, _widths([header, *rows] if header else rows, widest), left)
-
-    @property
-    def span(self) -> int:
-        """The width of a bordered grid that shows every column whole."""
-        return sum(self.widths) + 2 * len(self.widths) + 2
-
-    @classmethod
-    def listing(cls, items: Sequence[str]) -> "Sheet":
-        return cls.of([], [[item] for item in items], widest=60)
-
-
-def _widths(rows: Sequence[Row], widest: int) -> list[int]:
-    texts = ([cell if isinstance(cell, str) else cell.text for cell in column] for column in zip(*rows, strict=True))
-    return [min(widest, max(width(literal(text)) for text in column)) for column in texts]
 
 
 def rows_of(table: Table, shown: Indices, struck: Mask) -> Sheet:
@@ -73,7 +28,7 @@ def rows_of(table: Table, shown: Indices, struck: Mask) -> Sheet:
 
     header = ["row", *table.names]
     measured = np.linspace(0, len(shown) - 1, min(len(shown), ROWS_MEASURED)).astype(int).tolist()
-    widths = _widths([[shortened(name, 18) for name in header], *map(row, measured)], WIDEST_COLUMN)
+    widths = column_widths([[shortened(name, 18) for name in header], *map(row, measured)], WIDEST_COLUMN)
     left = [place for place, column in enumerate(table.columns, 1) if column.coded]
     # A number that the measured rows did not foresee should still be whole.
     widths[1:] = [each + 2 * (not column.coded) for each, column in zip(widths[1:], table.columns, strict=True)]

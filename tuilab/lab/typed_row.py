@@ -7,7 +7,7 @@ from tuilab.engine import TuilabError
 from tuilab.engine.text import brief, number
 from tuilab.keeping.inputs import Input
 from tuilab.keeping.predicting import FinalModel
-from tuilab.lab.sheets import Cell, Paragraph, Sheet
+from tuilab.lab.sheet import Cell, Paragraph, Sheet
 
 # The arrow keys cross an input's span in about so many steps.
 STEPS = 20

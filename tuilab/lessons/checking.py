@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import cache
 
+from tuilab.catalogue import catalogue
 from tuilab.engine import Experiment, Table, TuilabError
 from tuilab.engine.curves import variables
 from tuilab.engine.degrees import degree_of
@@ -16,7 +17,7 @@ from tuilab.lessons.figures import OF_COLUMN, lookup
 from tuilab.lessons.lesson import Lesson, Step
 from tuilab.lessons.reading import PLACES, WORDS, blamed_on
 from tuilab.lessons.wording import placeholders
-from tuilab.readers import catalogue, load
+from tuilab.readers import load
 
 VIEWS = {
     "data": ("columns", "rows", "correlations", "about"),

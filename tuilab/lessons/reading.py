@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from tuilab.catalogue import descriptions
 from tuilab.engine import TuilabError
 from tuilab.engine.errors import nearest
 from tuilab.engine.settings import Value
 from tuilab.engine.text import literal
 from tuilab.lessons.lesson import Lesson, Step
 from tuilab.lessons.wording import placeholders
-from tuilab.readers import catalogue
 
 # Fifty times the longest bundled lesson. A larger file is data that was named by mistake.
 MOST_BYTES = 500_000
@@ -111,7 +111,7 @@ def _named(name: str, experiments: Mapping[str, Keys]) -> Keys:
 def _located(data: str, folder: Path) -> str:
     if data == "-":
         raise TuilabError("A lesson cannot read standard input. Put the data in a file beside it.")
-    if data.casefold() in [entry.name for entry in catalogue()]:
+    if data.casefold() in descriptions():
         return data
     return data if data.startswith("~") else str(folder.absolute() / data)
 

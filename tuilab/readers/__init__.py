@@ -1,10 +1,11 @@
 """Turn a path, a bundled name, a generator's name or standard input into a Table."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tuilab.catalogue import descriptions
 from tuilab.engine.errors import TuilabError, nearest
 from tuilab.engine.settings import declared
 from tuilab.engine.source import Source
@@ -13,25 +14,7 @@ from tuilab.readers import bundled
 from tuilab.readers.files import Progress, read_file
 from tuilab.readers.overrides import check_settings, overridden
 
-__all__ = ["Entry", "catalogue", "load"]
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A name that `load` knows."""
-
-    name: str
-    title: str
-    about: str
-    generated: bool
-
-
-def catalogue() -> list[Entry]:
-    """The bundled sets, then the generators. No data is read."""
-    from tuilab.readers.generators import GENERATORS
-
-    sets = [Entry(name, d["title"], d["about"], False) for name, d in bundled.descriptions().items()]
-    return sets + [Entry(name, g.title, g.about, True) for name, g in GENERATORS.items()]
+__all__ = ["load"]
 
 
 def load(data: str | os.PathLike[str] | Source, *, progress: Progress | None = None, **settings: Any) -> Table:
@@ -54,15 +37,15 @@ def load(data: str | os.PathLike[str] | Source, *, progress: Progress | None = N
     if os.path.exists(path) and not os.path.isdir(path):
         return read_file(Path(path), source, progress)
     name = source.name.casefold()
-    if name in bundled.descriptions():
+    if name not in descriptions():
+        raise TuilabError(_not_found(source.name, path))
+    if "file" in descriptions()[name]:
         check_settings(source, "a bundled set")
         return overridden(bundled.read(name), source)
-    from tuilab.readers.generators import GENERATORS, generate
+    from tuilab.readers.generators import generate
 
-    if name in GENERATORS:
-        check_settings(source, "a generator")
-        return overridden(generate(replace(source, name=name)), source)
-    raise TuilabError(_not_found(source.name, path))
+    check_settings(source, "a generator")
+    return overridden(generate(replace(source, name=name)), source)
 
 
 def _not_found(name: str, path: str) -> str:
@@ -74,6 +57,6 @@ def _not_found(name: str, path: str) -> str:
     except (OSError, ValueError):
         return f"There is no file {name}: the folder {folder} does not exist or cannot be opened."
     # A wrong name that is like nothing gets a list, which should be of the bundled sets.
-    known = files if folder else [entry.name for entry in catalogue()] + files
+    known = files if folder else [*descriptions(), *files]
     advice = nearest(file, known) if known else "Its folder has no files."
     return f"There is no file {'' if folder else 'or bundled set '}{name}. {advice}"

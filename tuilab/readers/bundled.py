@@ -1,28 +1,13 @@
 """The data sets that come with the package, as datasets/catalogue.toml describes them."""
 
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from tuilab.catalogue import descriptions, folder
 from tuilab.engine.source import Source
 from tuilab.engine.table import Column, Table
 from tuilab.readers.files import read_file
-
-
-def folder() -> Path:
-    """datasets/ is inside the package in a wheel, and beside it in a checkout."""
-    package = Path(__file__).parent.parent
-    return package / "datasets" if (package / "datasets").is_dir() else package.parent / "datasets"
-
-
-@cache
-def descriptions() -> dict[str, dict[str, Any]]:
-    import tomllib
-
-    return tomllib.loads((folder() / "catalogue.toml").read_text(encoding="utf-8"))
 
 
 def read(name: str) -> Table:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tuilab.catalogue import descriptions
 from tuilab.engine.arrays import Floats
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.source import Source
 from tuilab.engine.table import Column, Table
 
-# Quoted, so that listing the generators does not import numpy.random.
-Draw = Callable[["np.random.Generator", int, float], dict[str, Floats]]
+Draw = Callable[[np.random.Generator, int, float], dict[str, Floats]]
 NOISE_COLUMNS = [f"noise{number}" for number in range(1, 101)]
 
 
@@ -19,28 +19,24 @@ NOISE_COLUMNS = [f"noise{number}" for number in range(1, 101)]
 class Generator:
     """`draw(random, rows, noise)` makes the columns, with the target last; `noise` is its default."""
 
-    title: str
-    about: str
-    formula: str
     draw: Draw
     noise: float
     rows: int = 200
     most_noise: float = 1e6
     most_rows: int | None = None
-    family: str = "auto"
 
 
 def _around(mean: Callable[[Floats], Floats]) -> Draw:
     """x uniform on [0, 10], and y normal around `mean(x)` with `noise` as its standard deviation."""
 
-    def draw(random: "np.random.Generator", rows: int, noise: float) -> dict[str, Floats]:
+    def draw(random: np.random.Generator, rows: int, noise: float) -> dict[str, Floats]:
         x = random.uniform(0, 10, rows)
         return {"x": x, "y": mean(x) + random.normal(0, noise, rows)}
 
     return draw
 
 
-def _outliers(random: "np.random.Generator", rows: int, noise: float) -> dict[str, Floats]:
+def _outliers(random: np.random.Generator, rows: int, noise: float) -> dict[str, Floats]:
     columns = _around(lambda x: 1 + 2 * x)(random, rows, noise)
     # Outliers at one end tilt the line; spread evenly they would only shift it.
     far_end = np.argsort(columns["x"])[-max(1, rows // 4) :]
@@ -49,98 +45,33 @@ def _outliers(random: "np.random.Generator", rows: int, noise: float) -> dict[st
     return columns
 
 
-def _xor(random: "np.random.Generator", rows: int, noise: float) -> dict[str, Floats]:
+def _xor(random: np.random.Generator, rows: int, noise: float) -> dict[str, Floats]:
     x1, x2 = random.uniform(-1, 1, (2, rows))
     flipped = random.random(rows) < noise
     return {"x1": x1, "x2": x2, "y": ((x1 > 0) ^ (x2 > 0) ^ flipped).astype(float)}
 
 
-def _coin(random: "np.random.Generator", rows: int, noise: float) -> dict[str, Floats]:
+def _coin(random: np.random.Generator, rows: int, noise: float) -> dict[str, Floats]:
     heads = random.random(rows) < 0.7
     flipped = random.random(rows) < noise
     return {"flip": np.arange(1.0, rows + 1), "heads": (heads ^ flipped).astype(float)}
 
 
-def _pure_noise(random: "np.random.Generator", rows: int, noise: float) -> dict[str, Floats]:
+def _pure_noise(random: np.random.Generator, rows: int, noise: float) -> dict[str, Floats]:
     inputs = dict(zip(NOISE_COLUMNS, random.standard_normal((len(NOISE_COLUMNS), rows)), strict=True))
     return {**inputs, "y": random.normal(0, noise, rows)}
 
 
 GENERATORS = {
-    "positive": Generator(
-        "A rising line with noise",
-        "y = 1 + 2x, plus normal noise. More noise weakens the correlation and leaves the slope alone.",
-        "y ~ x",
-        _around(lambda x: 1 + 2 * x),
-        noise=2,
-    ),
-    "negative": Generator(
-        "A falling line with noise",
-        "y = 20 - 2x, plus normal noise. The correlation takes the sign of the slope.",
-        "y ~ x",
-        _around(lambda x: 20 - 2 * x),
-        noise=2,
-    ),
-    "uncorrelated": Generator(
-        "Two columns with no relation",
-        "y = 10, plus normal noise, whatever x is. Any slope is chance, and the mean is hard to beat.",
-        "y ~ x",
-        _around(lambda x: np.full_like(x, 10)),
-        noise=2,
-    ),
-    "outliers": Generator(
-        "A line with a few wild points",
-        "y = 1 + 2x, plus normal noise, with one row in 12 far too low. Compare linear with lad.",
-        "y ~ x",
-        _outliers,
-        noise=1,
-        rows=120,
-    ),
-    "curve": Generator(
-        "A smooth wave, to underfit and overfit",
-        "y = sin(0.8x) + 0.2x, plus normal noise. Raise the degree and watch the held-out error turn.",
-        "y ~ poly(x, 5)",
-        _around(lambda x: np.sin(0.8 * x) + 0.2 * x),
-        noise=0.3,
-        rows=80,
-    ),
-    "three-pieces": Generator(
-        "Three straight pieces, for model trees",
-        "y rises until x = 3, falls until x = 7 and rises again, plus normal noise. Try a model tree.",
-        "y ~ poly(x, 3)",
-        _around(lambda x: np.interp(x, [0, 3, 7, 10], [0, 6, 2, 11])),
-        noise=0.5,
-    ),
-    "xor": Generator(
-        "Two classes that no line separates",
-        "y is 1 where x1 and x2 differ in sign; noise is the share of labels flipped. "
-        "Without the product x1:x2, a linear model does no better than chance.",
-        "y ~ x1 * x2",
-        _xor,
-        noise=0.05,
-        most_noise=0.5,
-        family="binomial",
-    ),
-    "coin": Generator(
-        "Flips of a biased coin",
-        "Heads has probability 0.7; noise is the share of flips recorded wrongly. "
-        "The intercept alone estimates the log odds of heads.",
-        "heads ~ 1",
-        _coin,
-        noise=0,
-        rows=100,
-        most_noise=0.5,
-        family="binomial",
-    ),
-    "pure-noise": Generator(
-        "Many columns and nothing to find",
-        "y and 100 inputs are all independent normal noise. With few rows, some inputs look useful by luck.",
-        "y ~ noise1 + noise2",
-        _pure_noise,
-        noise=1,
-        rows=40,
-        most_rows=100_000,
-    ),
+    "positive": Generator(_around(lambda x: 1 + 2 * x), noise=2),
+    "negative": Generator(_around(lambda x: 20 - 2 * x), noise=2),
+    "uncorrelated": Generator(_around(lambda x: np.full_like(x, 10)), noise=2),
+    "outliers": Generator(_outliers, noise=1, rows=120),
+    "curve": Generator(_around(lambda x: np.sin(0.8 * x) + 0.2 * x), noise=0.3, rows=80),
+    "three-pieces": Generator(_around(lambda x: np.interp(x, [0, 3, 7, 10], [0, 6, 2, 11])), noise=0.5),
+    "xor": Generator(_xor, noise=0.05, most_noise=0.5),
+    "coin": Generator(_coin, noise=0, rows=100, most_noise=0.5),
+    "pure-noise": Generator(_pure_noise, noise=1, rows=40, most_rows=100_000),
 }
 ABOUT_COLUMNS = {
     **dict.fromkeys(NOISE_COLUMNS, "input, standard normal"),
@@ -154,7 +85,7 @@ ABOUT_COLUMNS = {
 
 
 def generate(source: Source) -> Table:
-    generator = GENERATORS[source.name]
+    generator, entry = GENERATORS[source.name], descriptions()[source.name]
     rows = generator.rows if isinstance(source.rows, str) else source.rows
     noise = generator.noise if isinstance(source.noise, str) else source.noise
     if noise > generator.most_noise:
@@ -166,8 +97,8 @@ def generate(source: Source) -> Table:
         tuple(Column(name, "numeric", values, about=ABOUT_COLUMNS[name]) for name, values in drawn.items()),
         name=source.name,
         reading=(("rows", str(rows)), ("noise", f"{noise:g}"), ("data_seed", str(source.data_seed))),
-        about=generator.about,
+        about=entry["about"],
         target=list(drawn)[-1],
-        formula=generator.formula,
-        family=generator.family,
+        formula=entry["formula"],
+        family=entry.get("family", "auto"),
     )

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,16 +9,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
+from tuilab.catalogue import catalogue
 from tuilab.engine import TuilabError
-from tuilab.engine.settings import Value
-from tuilab.lab.draft import Draft
 from tuilab.lab.places import Place, listing
-from tuilab.lab.sheets import Cell, Sheet
-from tuilab.readers import catalogue
-from tuilab.screens.pane import Desk, Pane, Sight
-from tuilab.screens.widgets.form import Form
+from tuilab.lab.sheet import Cell, Sheet
+from tuilab.screens.pane import Desk, Pane
 from tuilab.screens.widgets.grid import Grid
-from tuilab.screens.widgets.menu import Choice
 from tuilab.screens.widgets.words import Words
 
 
@@ -34,21 +29,19 @@ class ChooserPane(Pane):
         Binding("tab", "next_panel(1)", "sets/files", tooltip="Move between the sets and the files."),
         Binding("L", "app.lessons", "lessons and tour"),
         Binding("slash", "type", "type a path", tooltip="Type the path of a file or folder to open."),
-        Binding("s", "settings", "reading", tooltip="Set how the next file is read, such as its encoding."),
+        Binding("s", "app.show('reading')", "reading", tooltip="Set how the next file is read, such as its encoding."),
         Binding("backspace", "up", "up a folder", tooltip="List the files of the parent folder."),
     ]
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, tried: str) -> None:
         super().__init__(desk, "chooser")
         self.entries, self.folder = catalogue(), Path.cwd()
         self.places: list[Place] = []
-        self.reading = Draft()
+        self.tried, self._trouble = tried, ""
         self.sets, self.files, self.about = Grid("sets", moved=self.sync), Grid("files"), Words("about-choice")
-        self.form = Form("how to read a file", self._set_reading)
-        self.form.display = False
 
     def compose(self) -> ComposeResult:
-        yield from (Horizontal(self.sets, self.form, self.files), self.about)
+        yield from (Horizontal(self.sets, self.files), self.about)
 
     def on_mount(self) -> None:
         rows = [[Cell(e.name, "held" if e.generated else "train"), Cell(e.title)] for e in self.entries]
@@ -56,41 +49,18 @@ class ChooserPane(Pane):
         try:
             self._enter(self.folder)
         except TuilabError as error:
-            self.session.tell(error)
+            self._trouble = str(error)
 
     def sync(self) -> None:
-        if self.form.display:
-            self.form.show(self.reading.source_entries())
         on_sets = self.screen.focused in (self.sets, None)
-        self.about.show([self.entries[self.sets.row].about if on_sets else f"In {self.folder}"])
+        self.about.show([self.entries[self.sets.row].about if on_sets else self._trouble or f"In {self.folder}"])
 
     def on_descendant_focus(self) -> None:
         self.sync()
 
-    def open(self, draft: Draft) -> None:
-        def opened() -> None:
-            self.reading = Draft()
-            self.desk.look_at(Sight("data"))
-
-        def failed() -> None:
-            self.reading = draft
-            choices = [
-                Choice(
-                    each.encoding,
-                    f"{each.about}: {each.text}",
-                    partial(self.open, draft.changed("encoding", each.encoding)),
-                )
-                for each in self.session.encodings
-            ]
-            if choices:
-                self.session.tell(None)
-                self.desk.menu.offer("This file is not UTF-8. Which of these reads right?", choices)
-
-        self.session.open(draft, opened, failed)
-
     def action_open(self) -> None:
         if self.screen.focused is self.sets:
-            self.open(self._draft_for(self.entries[self.sets.row].name))
+            self.desk.open_data(self.entries[self.sets.row].name)
         elif self.places:
             self._go(self.places[self.files.row].path)
 
@@ -100,36 +70,20 @@ class ChooserPane(Pane):
             known = typed in [entry.name for entry in self.entries]
             self._go(Path(typed) if known else self.folder / os.path.expanduser(typed))
 
-        self.desk.prompt.ask("path of a file or folder", self.reading.data, accept, f"In {self.folder}", replacing=True)
+        self.desk.prompt.ask("path of a file or folder", self.tried, accept, f"In {self.folder}", replacing=True)
 
     def action_up(self) -> None:
         self._enter(self.folder.parent)
 
-    def action_settings(self) -> None:
-        self.sets.display, self.form.display = self.form.display, self.sets.display
-        self.sync()
-        self.screen.set_focus(self.form.rows if self.form.display else self.files)
-
-    def _draft_for(self, data: str) -> Draft:
-        """What is open already keeps its experiment."""
-        draft = self.session.draft
-        same = self.session.table and os.path.abspath(os.path.expanduser(draft.data)) == os.path.abspath(data)
-        return draft if same else draft.for_data(data)
-
     def _go(self, path: Path) -> None:
         if os.path.isdir(path):
             self._enter(path.resolve())
-            return
-        draft = self._draft_for(str(path))
-        chosen = {e.setting.name: e.value for e in self.reading.source_entries() if e.value != e.setting.default}
-        self.open(replace(draft, values={**draft.values, **chosen}))
-
-    def _set_reading(self, name: str, value: Value | None) -> None:
-        self.reading = self.reading.changed(name, value)
-        self.sync()
+        else:
+            self.tried = str(path)
+            self.desk.open_data(self.tried)
 
     def _enter(self, folder: Path) -> None:
-        self.places, self.folder = listing(folder), folder
+        self.places, self.folder, self._trouble = listing(folder), folder, ""
         rows = [[Cell(p.label, "muted" if p.is_folder else "plain"), Cell(p.size, "muted")] for p in self.places]
         self.files.row = 0
         self.files.show(Sheet.of([], rows, widest=80), f"files in {folder.name or folder}")

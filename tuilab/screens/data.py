@@ -17,6 +17,7 @@ from tuilab.engine.preparation import can_be_target
 from tuilab.engine.settings import Value
 from tuilab.lab import jobs, sheets
 from tuilab.lab.kinds import with_next_kind
+from tuilab.lab.sheet import Sheet
 from tuilab.screens.pane import VIEW_KEYS, Desk, Pane, Sight
 from tuilab.screens.widgets.form import Form
 from tuilab.screens.widgets.grid import Grid
@@ -83,7 +84,7 @@ class DataPane(Pane):
             if not self._table or self._table.names != table.names:
                 self._target, self.columns.row = table.names[-1], 0
             self._table, self.columns.heading = table, counted(len(table), "row")
-            self.matrix.show(sheets.Sheet(), "no columns of numbers")
+            self.matrix.show(Sheet(), "no columns of numbers")
         with suppress(TuilabError):
             self._target = names_in(self.session.formula().target)[0]
         if self.view == "columns":

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from tuilab.lab.glossary import explained
-from tuilab.lab.sheets import Paragraph
+from tuilab.lab.sheet import Paragraph
 from tuilab.screens.commands import distinct, key_name
 from tuilab.screens.pane import Pane
 from tuilab.screens.widgets.overlay import Overlay

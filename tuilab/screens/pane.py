@@ -1,16 +1,18 @@
 """What every screen of the lab has in common, and what it may ask of the lab."""
 
 from collections.abc import Iterator, Mapping
-from typing import ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from tuilab.lab.session import Session
 from tuilab.screens.widgets.lines import Lines
 from tuilab.screens.widgets.menu import Menu
 from tuilab.screens.widgets.prompt import Prompt
+
+if TYPE_CHECKING:
+    from tuilab.lab.session import Session
 
 
 class Sight(NamedTuple):
@@ -24,11 +26,13 @@ class Sight(NamedTuple):
 
 
 class Desk(Protocol):
-    session: Session
+    session: "Session"
     menu: Menu
     prompt: Prompt
 
     def look_at(self, sight: Sight) -> None: ...
+
+    def open_data(self, data: str) -> None: ...
 
 
 class Pane(Vertical, can_focus=True):
@@ -48,9 +52,13 @@ class Pane(Vertical, can_focus=True):
 
     def __init__(self, desk: Desk, id: str) -> None:
         super().__init__(id=id)
-        self.desk, self.session = desk, desk.session
+        self.desk = desk
         self.view = self.VIEWS[0] if self.VIEWS else ""
         self.display = False
+
+    @property
+    def session(self) -> "Session":
+        return self.desk.session
 
     def sync(self) -> None:
         """Show the session as it now is. Only the pane on show is asked to."""

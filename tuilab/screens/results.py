@@ -8,7 +8,8 @@ from textual.containers import Horizontal, Vertical
 
 from tuilab.charts.curves import curve_chart
 from tuilab.lab.findings import Findings
-from tuilab.lab.sheets import Sheet, worst_sheet
+from tuilab.lab.sheet import Sheet
+from tuilab.lab.sheets import worst_sheet
 from tuilab.screens.pane import VIEW_KEYS, Desk, Pane, Sight
 from tuilab.screens.widgets.grid import Grid
 from tuilab.screens.widgets.plot import Plot

@@ -12,7 +12,7 @@ from tuilab.keeping.runs import Run
 from tuilab.lab import run_views
 from tuilab.lab.draft import Draft
 from tuilab.lab.kept import COMPARING, Kept
-from tuilab.lab.sheets import Cell, Sheet
+from tuilab.lab.sheet import Cell, Sheet
 from tuilab.screens.pane import VIEW_KEYS, Desk, Pane, Sight
 from tuilab.screens.widgets.grid import Grid
 from tuilab.screens.widgets.plot import Plot

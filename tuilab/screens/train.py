@@ -12,7 +12,7 @@ from tuilab.charts.chart import Chart
 from tuilab.engine.text import shown
 from tuilab.lab import readouts
 from tuilab.lab.playback import Playback
-from tuilab.lab.sheets import Paragraph
+from tuilab.lab.sheet import Paragraph
 from tuilab.lab.stage import FIT_VIEWS, Remark, Stage
 from tuilab.screens.console import console
 from tuilab.screens.pane import Desk, Pane, Sight

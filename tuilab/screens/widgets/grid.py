@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 
 from tuilab.engine.text import literal, padded, shortened
 from tuilab.engine.text import width as cells
-from tuilab.lab.sheets import Cell, Row, Sheet
+from tuilab.lab.sheet import Cell, Row, Sheet
 from tuilab.screens.widgets.lines import Line, Lines
 from tuilab.screens.widgets.words import FAR
 

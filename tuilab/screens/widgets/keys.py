@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual import events
 
-from tuilab.lab.sheets import Pieces
+from tuilab.lab.sheet import Pieces
 from tuilab.screens.widgets.lines import Line, Lines
 
 

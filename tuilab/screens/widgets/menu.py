@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from tuilab.engine.text import literal
-from tuilab.lab.sheets import Cell, Sheet
+from tuilab.lab.sheet import Cell, Sheet
 from tuilab.screens.widgets.field import Field
 from tuilab.screens.widgets.grid import List
 from tuilab.screens.widgets.overlay import Overlay

@@ -9,7 +9,7 @@ from textual.geometry import Size
 
 from tuilab.engine.text import literal
 from tuilab.engine.text import width as cells
-from tuilab.lab.sheets import Paragraph, Pieces
+from tuilab.lab.sheet import Paragraph, Pieces
 from tuilab.screens.widgets.lines import Line, Lines
 
 FAR = 10**9
