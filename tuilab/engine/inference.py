@@ -18,7 +18,7 @@ from tuilab.engine.models.base import Task
 from tuilab.engine.models.linear import Linear
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.exact import inverse_root, whitened
-from tuilab.engine.summary import Summary, summarise, triangular
+from tuilab.engine.summary import Summary, condensed, summarise
 from tuilab.engine.table import Table
 
 # A row whose leverage is this near 1 is fitted by itself alone, and its residual says nothing.
@@ -251,9 +251,9 @@ class Inference:
         slack = 1 - self.influence.leverage
         if slack.min() <= NO_SLACK:
             return self._root * np.nan
-        return (
-            self._root @ triangular(self.uncertainty.whitened(self.sample.X) * (weights * residuals / slack)[:, None]).T
-        )
+        scores = self.uncertainty.whitened(self.sample.X).T
+        scores *= weights * residuals / slack
+        return self._root @ condensed(scores).T
 
     @property
     def _null_deviance(self) -> float:

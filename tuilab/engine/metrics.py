@@ -84,7 +84,7 @@ class Scores:
     def median_error(self) -> float:
         """The median absolute error, which no single row can carry."""
         sizes = np.abs(self.residuals)
-        if self.weights is None:
+        if self.weights is None or not np.ptp(self.weights):
             middle = [(len(sizes) - 1) // 2, len(sizes) // 2]
             return float(np.partition(sizes, middle)[middle].mean())
         return float(np.quantile(sizes, 0.5, weights=self.weights, method="inverted_cdf"))

@@ -66,6 +66,11 @@ def summarise(columns: Columns, y: Floats, weights: Floats | None = None) -> Sum
     return by_reflection(columns, y, weights)
 
 
+def condensed(columns: Floats, weights: Floats | None = None) -> Floats:
+    """A few rows with the same weighted cross-products about zero as all the rows of the (p, n) columns."""
+    return summarise(columns, np.zeros(columns.shape[1]), weights).uncentred()[:, :-1]
+
+
 def stacked(each: Sequence[Moments]) -> Moments:
     return Moments(*map(np.array, zip(*each, strict=True)))
 

@@ -33,6 +33,8 @@ MOST_STEPS = 25
 # A step that is more than this share of the last one shows that the curvature is out of date. The cost of measuring
 # it again grows with the terms, and so does the share that is put up with, from the first figure to the second.
 SLOW, SLOWEST, SLOW_A_TERM = 0.1, 0.5, 0.002
+# A new curvature does not repay its cost if so many more steps would do without it, unless a path will use it again.
+STEPS_FOR_A_CURVATURE = 3
 # A step this many times the size of the linear predictor has lost its way.
 WILD = 10.0
 # A term whose mean is this many times its spread is centred, since its gradient would lose as many digits.
@@ -118,15 +120,15 @@ class Chord:
         current[:, 0] += current[:, 1:] @ self._centres
         fits, last, settled = np.arange(len(current)), np.full(len(current), np.inf), np.zeros(len(current), bool)
         slow = min(max(SLOW, SLOW_A_TERM * len(self._columns)), SLOWEST)
+        patience = 0 if penalty else STEPS_FOR_A_CURVATURE
         for step in range(MOST_STEPS):
             try:
                 with np.errstate(all="ignore"):
                     fits = fits if step else self._prepare(current, unique=penalty is None)
                     pulls, loss = self._pulls(current[fits], fits)
                     new, moved = self._step(current[fits], pulls, penalty, fits)
-                    # If two more steps will do even at this pace, a new curvature would not repay its cost.
                     pace = moved / last[fits]
-                    if (stale := (pace > slow) & (moved * np.minimum(pace, 1) ** 2 > tolerance)).any():
+                    if (stale := (pace > slow) & (moved * np.minimum(pace, 1) ** patience > tolerance)).any():
                         self._measure_curvature(current, again := fits[stale])
                         self._shifting[again] = slow == SLOW
                         new[stale], moved[stale] = self._step(current[again], pulls[stale], penalty, again)

@@ -12,7 +12,7 @@ from tuilab.engine.fits import LinearPredictor
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.irls import null_model
-from tuilab.engine.summary import summarise
+from tuilab.engine.summary import condensed
 
 # Widrow-Hoff takes this many rows in one triangular solve.
 BLOCK_ROWS = 48
@@ -123,9 +123,7 @@ class LinearSurface:
             return _extreme_eigenvalues(self._condensed[0])
         at_start = self.family.working(self.sample.y, self.family.mean(self._base))[0]
         weights = np.nan_to_num(at_start, nan=1.0, posinf=1.0) * self._shares
-        most, least = _extreme_eigenvalues(
-            summarise(self._Z.T, np.zeros(self.rows), weights / self.rows).uncentred()[:, :-1]
-        )
+        most, least = _extreme_eigenvalues(condensed(self._Z.T, weights / self.rows))
         steepest_row = float((np.einsum("ij,ij->i", self._Z, self._Z) * weights).max())
         return most + (max(steepest_row - most, 0) / batch if batch < self.rows else 0), least
 

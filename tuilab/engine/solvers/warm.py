@@ -37,7 +37,7 @@ def maximum_likelihood(sample: Sample, family: Family, intercept: bool, rough: b
         some = sample.take((RUN * scattered(size // RUN, len(sample) // RUN)[:, None] + np.arange(RUN)).ravel())
         pilot = drained(maximum_likelihood(some, family, intercept, rough=True))
         if pilot.ending.reason == "converged" and not irls.solution(pilot).dropped:
-            tolerance = max(TOLERANCE, rules.tolerance)
+            tolerance = max(TOLERANCE, rules.tolerance / 10)
             states = _from_pilot(sample, some, intercept, irls.solution(pilot), tolerance)
             return drive(states, itself, rules, irls.MOST_STEPS)
     return irls.train(sample, intercept, irls.null_model(sample, family, intercept), rules=rules)
