@@ -1,6 +1,7 @@
 """Prints a Markdown table of tuilab's speed beside that of the fastest peer at each job."""
 
 import argparse
+import math
 import os
 import platform
 import re
@@ -61,7 +62,9 @@ def main() -> int:
             ratio, differed = theirs / ours, differed or bool(disagreeing)
             verdict = "" if not row.target else "met" if ratio >= row.target else "**missed**"
             costs = [f"{cost:,.{2 if cost < 10 else 0}f} {row.unit}" for cost in (theirs, ours)]
-            cells = [row.work, row.shape, peer, *costs, f"{ratio:.{2 if ratio < 3 else 1}f}", str(row.target or "none")]
+            # Rounded down, so that a miss never reads as the target.
+            shown = f"{math.floor(100 * ratio) / 100:.2f}" if ratio < 3 else f"{math.floor(10 * ratio) / 10:.1f}"
+            cells = [row.work, row.shape, peer, *costs, shown, str(row.target or "none")]
             cells.append(f"**answers differ: {', '.join(disagreeing)}**" if disagreeing else verdict)
             print("|", " | ".join(cells), "|", flush=True)
     return int(differed)

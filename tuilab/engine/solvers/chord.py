@@ -35,6 +35,8 @@ MOST_STEPS = 25
 SLOW, SLOWEST, SLOW_A_TERM = 0.1, 0.5, 0.002
 # A new curvature does not repay its cost if so many more steps would do without it, unless a path will use it again.
 STEPS_FOR_A_CURVATURE = 3
+# A step changes the loss by about the square of its length, so after one this short the loss is not measured again.
+SHORT = 1e-4
 # A step this many times the size of the linear predictor has lost its way.
 WILD = 10.0
 # A term whose mean is this many times its spread is centred, since its gradient would lose as many digits.
@@ -120,12 +122,13 @@ class Chord:
         current[:, 0] += current[:, 1:] @ self._centres
         fits, last, settled = np.arange(len(current)), np.full(len(current), np.inf), np.zeros(len(current), bool)
         slow = min(max(SLOW, SLOW_A_TERM * len(self._columns)), SLOWEST)
-        patience = 0 if penalty else STEPS_FOR_A_CURVATURE
+        patience, loss = 0 if penalty else STEPS_FOR_A_CURVATURE, 0.0
         for step in range(MOST_STEPS):
             try:
                 with np.errstate(all="ignore"):
                     fits = fits if step else self._prepare(current, unique=penalty is None)
-                    pulls, loss = self._pulls(current[fits], fits)
+                    pulls, measured = self._pulls(current[fits], fits, len(current) == 1 and last[0] > SHORT)
+                    loss = measured or loss
                     new, moved = self._step(current[fits], pulls, penalty, fits)
                     pace = moved / last[fits]
                     if (stale := (pace > slow) & (moved * np.minimum(pace, 1) ** patience > tolerance)).any():
@@ -174,8 +177,8 @@ class Chord:
         eta += coefficients[..., :1]
         return self._family.link.mean(eta if self._offset is None else eta + self._offset[rows])
 
-    def _pulls(self, coefficients: Floats, fits: Indices) -> tuple[Floats, float]:
-        """Minus the gradient of each fit's half mean deviance; and for a lone fit, which is watched, its loss."""
+    def _pulls(self, coefficients: Floats, fits: Indices, with_loss: bool) -> tuple[Floats, float]:
+        """Minus the gradient of each fit's half mean deviance, and a lone fit's loss if it is wanted, or else 0."""
         pulls, deviance = np.zeros_like(coefficients), 0.0
         # Fits that start alike have the same means, and one pass over the rows serves them all.
         distinct = coefficients[:1] if (coefficients == coefficients[0]).all() else coefficients
@@ -185,7 +188,7 @@ class Chord:
             each = each if shares is None else each * shares[fits]
             pulls[:, 0] += times[fits] * each.sum(axis=1)
             pulls[:, 1:] += times[fits, None] * (each @ self._columns[:, rows].T)
-            if len(self._members) == 1:
+            if with_loss:
                 deviance += np.vdot(self._family.deviances(self._y[rows], means), self._prior[rows])
         return pulls / self._totals[fits, None], float(deviance / self._totals[-1])
 
