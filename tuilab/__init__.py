@@ -35,6 +35,9 @@ else:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(f"tuilab.{_HOMES[name]}"), name)
 
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __all__ = [
     "TuilabError",

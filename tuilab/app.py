@@ -70,6 +70,7 @@ class Lab(Console):
         self.suite: Suite
         self._start, self._open, self._quitting = start, False, False
         self._filled: int | None = None
+        self._left = "chooser"
 
     def compose(self) -> ComposeResult:
         self.pane.display, self.message.display = True, False
@@ -119,6 +120,7 @@ class Lab(Console):
         if self.session.notice and self.session.notice.passing:
             self.session.notice = None
         self._filled = self._filled if pane is self.pane else None
+        self._left = self._left if pane is self.pane else str(self.pane.id)
         self.pane.display, self.pane = False, pane
         pane.display = True
         pane.look_at(sight)
@@ -226,7 +228,7 @@ class Lab(Console):
         elif self._filled is not None:
             self._filled = None
         elif self.pane.TAB and (self.session.table or self.pane.id != "chooser"):
-            self.look_at(Sight(self.pane.TAB))
+            self.look_at(Sight(self._left if self.pane.id == "predict" else self.pane.TAB))
 
     async def action_quit(self) -> None:
         self._quitting = True

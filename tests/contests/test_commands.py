@@ -34,12 +34,12 @@ def test_compare_lists_the_models_best_first(said):
 
 
 def test_ctrl_c_prints_the_models_that_were_done(monkeypatch, capsys):
-    def interrupted(experiment, table, real=scoring._result):
+    def interrupted(experiment, table, real=scoring.finished):
         if experiment.model.name == "forest":
             raise KeyboardInterrupt
         return real(experiment, table)
 
-    monkeypatch.setattr(scoring, "_result", interrupted)
+    monkeypatch.setattr(scoring, "finished", interrupted)
     assert main(["compare", "autompg", "--models", "forest,linear,mean"]) == 130
     out, error = capsys.readouterr()
     assert re.search(r"^linear .* best\nmean .* worse\nforest +waiting$", out, re.MULTILINE)

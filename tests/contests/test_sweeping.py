@@ -141,7 +141,7 @@ def test_inner_folds_keep_groups_whole():
 
 
 def test_an_interrupted_sweep_runs_only_what_is_left(cars, home, monkeypatch):
-    whole, real, ran = sweep(cars, "mpg ~ weight", Ridge(), over=ALPHAS), scoring._result, []
+    whole, real, ran = sweep(cars, "mpg ~ weight", Ridge(), over=ALPHAS), scoring.finished, []
 
     def interrupted(experiment, table):
         ran.append(experiment.model.alpha)
@@ -149,7 +149,7 @@ def test_an_interrupted_sweep_runs_only_what_is_left(cars, home, monkeypatch):
             raise KeyboardInterrupt
         return real(experiment, table)
 
-    monkeypatch.setattr(scoring, "_result", interrupted)
+    monkeypatch.setattr(scoring, "finished", interrupted)
     with pytest.raises(KeyboardInterrupt):
         sweep(cars, "mpg ~ weight", Ridge(), over=ALPHAS, resume=home)
     resumed = sweep(cars, "mpg ~ weight", Ridge(), over=ALPHAS, resume=home)

@@ -10,8 +10,8 @@ CURVE = tuilab.load("curve", rows=40)
 
 def test_a_curve_over_the_degree_is_the_separate_fits_and_shows_overfitting():
     points = validation_curve(CURVE, "y ~ poly(x, 2)", over="degree", values=[1, 5, 20])
-    for point in points:
-        alone = fit(CURVE, f"y ~ poly(x, {point.value})", None, KFold())
+    for point, terms in zip(points, ["x", "poly(x, 5)", "poly(x, 20)"], strict=True):
+        alone = fit(CURVE, f"y ~ {terms}", None, KFold())
         assert (point.train, point.validation) == (alone.train.to_dict(), alone.validation.to_dict())
     low, right, high = points
     assert high.train["mse"] < right.train["mse"] < low.train["mse"]

@@ -92,7 +92,7 @@ def test_unusable_data_is_refused(data, message):
 
 
 def test_the_engine_imports_only_numpy_and_the_standard_library():
-    script = "import sys; before = set(sys.modules); import tuilab.engine; print(*(set(sys.modules) - before))"
+    script = "import sys; before = set(sys.modules); from tuilab.engine import *; print(*(set(sys.modules) - before))"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert {name.partition(".")[0] for name in loaded.split()} - sys.stdlib_module_names == {"numpy", "tuilab"}
 

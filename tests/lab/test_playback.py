@@ -24,7 +24,7 @@ def test_a_long_descent_keeps_its_first_steps_its_last_and_few_between():
 
 def test_the_last_fold_pools_to_the_reported_score():
     playback, result = recorded(Linear())
-    assert playback.reel.frames[playback.reel.fold_ends[-1]].rmse == pytest.approx(result.validation.rmse)
+    assert playback.reel.frames[playback.reel.fold_ends[-1]].score == pytest.approx(result.validation.rmse)
 
 
 @pytest.mark.parametrize("solver", ["exact", "gd"])

@@ -20,7 +20,7 @@ async def test_turning_the_degree_refits_and_leaves_a_trail(lab):
         for degree in (2, 3):
             await user.press("right")
             await user.sees(f"▸ degree {degree}", f"held-out RMSE {held_out(f'mpg ~ poly(weight, {degree})'):.3f}")
-        await user.sees("RMSE by degree", "best at 2", "─ before")
+        await user.sees("RMSE by degree", "best tried: 2", "─ before")
         await user.press("u")
         await user.sees("poly(weight, 2)", f"held-out RMSE {held_out('mpg ~ poly(weight, 2)'):.3f}")
         await user.press("U")
@@ -60,7 +60,7 @@ async def test_each_left_view_can_be_reached_and_fill_the_screen(lab):
     async with lab("autompg", "mpg ~ weight + horsepower", solver="gd") as user:
         await user.press("r")
         await user.settles()
-        for title in ("MSE by fold", "trail", "weights by step", "MSE over weight", "stopping rules", "MSE by step"):
+        for title in ("MSE by fold", "trail", "weights by step", "surface: ", "stopping rules", "MSE by step"):
             await user.press("G v")
             await user.sees(title)
         await user.press("f")
@@ -119,3 +119,13 @@ async def test_the_other_themes_draw(lab, theme):
     async with lab("autompg", theme=theme) as user:
         await user.sees("398 rows")
         assert ("╔" in user.screen) == (theme == "plain")
+
+
+async def test_a_knob_on_auto_turns_from_what_auto_came_to_and_a_stale_fit_says_so(lab):
+    async with lab("autompg", "mpg ~ weight", solver="gd") as user:
+        await user.press("r G down down down")
+        await user.sees("▸ max steps auto (100000)")
+        await user.press("right")
+        await user.sees("▸ max steps 200000", "folds 10/10")
+        await user.press("3 right 4")
+        await user.sees("from before your last change")

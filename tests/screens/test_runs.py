@@ -84,7 +84,7 @@ async def test_the_exported_command_gives_the_labs_numbers_and_nothing_is_overwr
         await user.press("enter")
         await user.type("other.sh")
         await user.press("enter")
-        await user.sees("Wrote the command to other.sh")
+        await user.sees("Wrote other.sh")
         await user.press("y 5")
         await user.until(lambda: user.app.clipboard)
         assert user.app.clipboard == Path("other.sh").read_text() and Path("mine.sh").read_text() == "precious"
@@ -106,3 +106,16 @@ async def test_a_typed_row_and_a_file_are_predicted(lab, tmp_path, monkeypatch):
         await user.sees("Wrote 2 predictions")
     rows = csv.DictReader(Path("new-predictions.csv").read_text().splitlines())
     assert [float(row["prediction"]) for row in rows] == pytest.approx(expected)
+
+
+async def test_the_open_data_is_never_overwritten_and_the_cursor_follows_a_new_run(lab, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("heat.csv").write_text(rows := "x,y\n" + "".join(f"{i},{i * i % 17}\n" for i in range(30)))
+    async with lab("heat.csv") as user:
+        for keys in ("r", "right K", "K 6", "down 4 right", "K", "6"):
+            await user.press(keys)
+            await user.settles()
+        assert user.app.suite.runs.run.experiment.formula == "y ~ poly(x, 3)"
+        await user.press("E enter enter h e tab enter")
+        await user.sees("heat.csv is your data")
+    assert Path("heat.csv").read_text() == rows

@@ -205,7 +205,7 @@ async def test_a_file_in_another_encoding_is_previewed_and_opened(lab, tmp_path)
 
 @pytest.mark.parametrize(
     ("model", "texts"),
-    [("tree", ["▾ all rows", "→ y ="]), ("rbf", ["▲ centres", "coverage"]), ("lasso", ["as alpha falls", "alpha"])],
+    [("tree", ["▾ all rows", "value"]), ("rbf", ["▲ centres", "coverage"]), ("lasso", ["MSE by alpha", "alpha"])],
 )
 async def test_a_model_has_its_own_live_view(lab, model, texts):
     async with lab("three-pieces", "y ~ x", model=model) as user:
@@ -213,7 +213,7 @@ async def test_a_model_has_its_own_live_view(lab, model, texts):
         await user.sees(*texts)
         if model == "tree":
             await user.press("tab enter")
-            await user.sees("▸ all rows →")
+            await user.sees("▸ all rows")
 
 
 async def test_results_have_details_charts_and_curves(lab):

@@ -36,7 +36,9 @@ def curve_chart(points: Sequence[Point], over: str, now: Value | None = None) ->
     note = f"{failed} failed" if failed else ""
     # The best seed is only the luckiest.
     if len(points) > 1 and np.isfinite(held_out).any() and over not in ("seed", "data_seed"):
-        note = f"best at {shown(values[order[np.nanargmin(held_out)]])}  {note}".strip()
+        note = (
+            f"best {'at' if now is None else 'tried:'} {shown(values[order[np.nanargmin(held_out)]])}  {note}".strip()
+        )
     return Chart(f"{METRICS[metric]} by {_label(over)}", (*lines, *series), across, fitting_axis(train, held_out), note)
 
 

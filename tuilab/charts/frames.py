@@ -14,6 +14,7 @@ from tuilab.engine.events import Event, Finished, FoldDone, Started, Step, Trial
 from tuilab.engine.fits import Diverged, LinearPredictor, Predictor
 from tuilab.engine.result import Result
 from tuilab.engine.validation import Folds
+from tuilab.engine.verdict import error
 
 # So many steps are all kept, and then ever fewer: each kept step is this share later than the last.
 ALL_KEPT, THINNING = 60, 0.03
@@ -30,14 +31,15 @@ class Opening:
     folds: int
     loss_name: str
     step_name: str
+    score_name: str
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
     """A model during or after one fit. `fold` is None for the fit to all rows.
 
-    `held_out` marks the backdrop's rows that this fit does not see. A finished fit has its `outcome`, and
-    `rmse` pools the folds so far. Only frames of the first fit have `weights`.
+    `held_out` marks the backdrop's rows that this fit does not see. A finished fit has its `outcome` and the
+    `reason` for that, and `score` pools the folds so far. Only frames of the first fit have `weights`.
     """
 
     fold: int | None
@@ -49,7 +51,8 @@ class Frame:
     rate: float | None = None
     alpha: float | None = None
     outcome: str = ""
-    rmse: float | None = None
+    reason: str = ""
+    score: float | None = None
     weights: Floats | None = None
     gauges: tuple[Gauge, ...] = ()
 
@@ -62,7 +65,13 @@ def record(events: Iterable[Event]) -> Iterator[Opening | Terms | Frame | Result
     problem, folds = started
     recorder, model, target = _Recorder(Backdrop.of(problem), folds), problem.experiment.model, problem.blueprint.target
     loss_name = model.loss_name(problem.family) + f" of {target.label}" * target.transformed
-    yield Opening(recorder.backdrop, folds.count if folds else 0, loss_name, model.step_name)
+    yield Opening(
+        recorder.backdrop,
+        folds.count if folds else 0,
+        loss_name,
+        model.step_name,
+        "log loss" if target.classes else "RMSE",
+    )
     try:
         for event in events:
             if isinstance(event, Step):
@@ -86,7 +95,7 @@ class _Recorder:
         self.skipped: Step | None = None
         self.next_step = 0.0
         self.last_sent = time.monotonic()
-        self.squares = self.weight = 0.0
+        self.losses = self.weight = 0.0
 
     def step(self, step: Step) -> Iterator[Terms | Frame]:
         if self.first_fit:
@@ -102,7 +111,10 @@ class _Recorder:
         trial, scores, predictor = done.trial, done.scores, done.fit.predictor
         weights = yield from self._solved(trial, predictor)
         weight = len(scores.actual) if scores.weights is None else float(scores.weights.sum())
-        self.squares, self.weight = self.squares + weight * scores.mse, self.weight + weight
+        self.losses, self.weight = (
+            self.losses + weight * (scores.mse if scores.log_loss is None else scores.log_loss),
+            self.weight + weight,
+        )
         assert self.folds and trial.held_out and trial.fold is not None
         if trial.fold % (1 + self.folds.count // MOST_FOLDS) == 0:
             self.last_sent = time.monotonic()
@@ -114,14 +126,15 @@ class _Recorder:
                 self.camera.take(done.fitted),
                 self._held_out(trial.fold),
                 outcome=done.fit.ending.word,
-                rmse=(self.squares / self.weight) ** 0.5,
+                reason=done.fit.ending.detail,
+                score=(self.losses / self.weight) ** (0.5 if scores.log_loss is None else 1),
                 weights=weights,
             )
 
     def finish(self, result: Result) -> Iterator[Terms | Frame]:
         yield from self.catch_up()
         weights = yield from self._solved(Trial(None, result.design, result.sample, None), result.fit.predictor)
-        loss, rmse = result.fit.predictor.loss(result.sample), result.validation.rmse if result.validation else None
+        loss, score = result.fit.predictor.loss(result.sample), error(result.validation) if result.validation else None
         yield Frame(
             None,
             result.fit.steps,
@@ -130,7 +143,8 @@ class _Recorder:
             self.camera.take(result.fitted),
             None,
             outcome=result.review.ending.word,
-            rmse=rmse,
+            reason=result.review.ending.detail,
+            score=score,
             weights=weights,
         )
 

@@ -9,17 +9,18 @@ from tuilab.engine.text import brief
 
 
 class Gauge(NamedTuple):
-    """The rule fires when `nearness` reaches 1."""
+    """The rule fires when `nearness` reaches 1. If it counts steps, `limit` is its setting."""
 
     name: str
     nearness: float
     reading: str
+    limit: float | None = None
 
 
 def gauges(state: State, limits: Limits | None, first_loss: float) -> Iterator[Gauge]:
     if limits is None:
         return
-    yield Gauge("max steps", state.step / limits.steps, f"{state.step:,} of {limits.steps:,}")
+    yield Gauge("max steps", state.step / limits.steps, f"{state.step:,} of {limits.steps:,}", limits.steps)
     if limits.tolerance and (state.rate is not None or math.isfinite(state.moved)):
         # Steps shrink by a steady factor, so the way from 1 down to the tolerance is counted in digits.
         digits = math.log(min(max(state.moved, 1e-300), 1)) / min(math.log(limits.tolerance), -1e-9)
@@ -30,4 +31,6 @@ def gauges(state: State, limits: Limits | None, first_loss: float) -> Iterator[G
         yield Gauge("target loss", min(max(way, 0), 1), f"{brief(state.loss)}, stops at {brief(limits.loss)}")
     if math.isfinite(limits.patience):
         waited = state.step - limits.best_step
-        yield Gauge("patience", waited / limits.patience, f"{waited:,} of {limits.patience:,.0f} with no gain")
+        yield Gauge(
+            "patience", waited / limits.patience, f"{waited:,} of {limits.patience:,.0f} with no gain", limits.patience
+        )

@@ -21,7 +21,9 @@ LOOKALIKES = {
     "%": "▒",
     "_": "▁▂▃▄",
     ".": "·░",
-    "~": "…≈",
+    "~": "≈",
+    "$": "…",
+    "V": "√",
     "o": "●•",
     "x": "×χ",
     "^": "▲↑",
@@ -37,6 +39,8 @@ LOOKALIKES = {
     '"': "“”",
 }
 
+KEY_WORDS = str.maketrans({"←": "Left", "→": "Right", "↑": "Up", "↓": "Down"})
+
 
 class Look(NamedTuple):
     """Without `colour` series differ by their marks, and without `shades` a heat map is made of characters."""
@@ -44,6 +48,10 @@ class Look(NamedTuple):
     unicode: bool = True
     colour: bool = True
     shades: bool = True
+
+    def naming_keys(self, text: str) -> str:
+        """In ASCII, < and > would be taken for those very keys."""
+        return text if self.unicode else text.replace("←→", "←/→").replace("↑↓", "↑/↓").translate(KEY_WORDS)
 
 
 @cache

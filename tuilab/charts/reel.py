@@ -64,11 +64,11 @@ class Reel:
         series = [Series(x[shown], train[shown], "line", "train", "train")]
         if not np.isnan(held_out).all():
             series.append(Series(x[shown], held_out[shown], "marked line", "held", "held out"))
-        last, heights = x[-1], [train, held_out]
-        if earlier := self.before.frames[: self.before.steps] if self.before else []:
+        heights, earlier = [train, held_out], self.before.frames[: self.before.steps] if self.before else []
+        if earlier and _along_alpha(earlier) == _along_alpha(steps):
             series.insert(0, Series(_numbers(earlier), _losses(earlier)[0], "line", "muted", "before"))
             # A run that blew up would flatten this one.
-            last, heights = max(last, earlier[-1].step), [*heights, np.minimum(series[0].y, earlier[0].loss)]
+            x, heights = np.append(x, series[0].x), [*heights, np.minimum(series[0].y, earlier[0].loss)]
         values = np.concatenate(heights)
         low, high = extent(values) or (0.0, 1.0)
         up = Axis("linear", (low, high))
@@ -76,18 +76,18 @@ class Reel:
         least = (extent(held_out) or (low, high))[0]
         if (low > 0 and WIDEST_LINEAR_LOSS * least < high) != flipped:
             up = Axis("log", extent(values[values > 0]))
-        return Chart(f"{self.opening.loss_name} {self._by}", tuple(series), steps_axis(last), up)
+        return Chart(f"{self.opening.loss_name} {self._by}", tuple(series), _across(x, steps), up)
 
     def weights_chart(self, at: int) -> Chart | None:
         if not self.terms or len(frames := self.weighed) < 2 or not self.terms.scales.any():
             return None
         shown = np.flatnonzero(self.terms.scales)
         x, weights = _numbers(frames), (np.array([frame.weights for frame in frames]) * self.terms.scales)[:, shown]
-        count = bisect_right(x, self.frames[min(at, self.steps - 1)].step)
+        count = bisect_right([frame.step for frame in frames], self.frames[min(at, self.steps - 1)].step)
         order = np.argsort(-np.abs(weights[-1]), kind="stable")
         lines = named_lines(x[:count], weights[:count], [self.terms.names[j] for j in shown], order)
         note, up = "standardised" * (len(shown) < len(self.terms.names)), Axis(limits=extent(weights.ravel()))
-        return Chart(f"weights {self._by}", tuple(lines), steps_axis(x[-1]), up, note)
+        return Chart(f"weights {self._by}", tuple(lines), _across(x, frames), up, note)
 
     def fold_chart(self, at: int | None = None) -> Chart | None:
         if not self.opening or not self.fold_ends:
@@ -123,17 +123,27 @@ class Reel:
     @property
     def _by(self) -> str:
         assert self.opening
-        first, last = self.frames[0], self.frames[self.steps - 1]
+        first = self.frames[0]
         which = f", fold {first.fold + 1}" if first.fold is not None and self.opening.folds > 1 else ""
-        return (f"by {self.opening.step_name}" if last.alpha is None else "as alpha falls") + which
+        return f"by {'alpha' if _along_alpha(self.frames[: self.steps]) else self.opening.step_name}{which}"
 
 
 def steps_axis(last: float) -> Axis:
     return Axis("log1p" if last > MOST_LINEAR_STEPS else "linear", (0, max(last, 1)), whole=True)
 
 
+def _along_alpha(frames: list[Frame]) -> bool:
+    """Whether the steps are those of a path, which runs from the strongest penalty to the weakest."""
+    return all(frame.alpha for frame in frames)
+
+
+def _across(x: Floats, frames: list[Frame]) -> Axis:
+    return Axis("log", extent(x)) if _along_alpha(frames) else steps_axis(x.max())
+
+
 def _numbers(frames: list[Frame]) -> Floats:
-    return np.array([frame.step for frame in frames], float)
+    along_alpha = _along_alpha(frames)
+    return np.array([frame.alpha if along_alpha else frame.step for frame in frames], float)
 
 
 def _losses(frames: list[Frame]) -> Floats:

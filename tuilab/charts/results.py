@@ -113,5 +113,5 @@ def _with_intervals(chart: Chart, result: Result, along: Table) -> Chart:
         if result.problem.family.squared or not prediction:
             _, low, high = result.inference.interval(along, prediction)
             x, y = np.concatenate([curve.x, [np.nan], curve.x]), np.concatenate([low, [np.nan], high])
-            bands.append(Series(x, y, "line", "muted" if prediction else "held", label))
+            bands.append(Series(x, y, "line", "muted" if prediction else "held", label, "" if prediction else "x"))
     return fits.with_lines(chart, *bands)

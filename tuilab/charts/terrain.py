@@ -77,8 +77,8 @@ class Terrain:
             Series(x[-1:], y[-1:], "points", "fit", "now"),
         )
         series = ground, Series(x, y, "dots", "train"), line, now
-        title = f"{loss_name} over weight of {' by '.join(reversed(self.names))}"
-        return Chart(title, series, across, up, f"{self.others:,} more held" * bool(self.others))
+        title = f"surface: {' by '.join(reversed(self.names))}"
+        return Chart(title, series, across, up, f"{self.others:,} held" if self.others else loss_name)
 
     def _contours(self) -> tuple[Floats, Floats]:
         """Dots where the grid's lines cross levels that would be evenly spaced rings on a bowl."""

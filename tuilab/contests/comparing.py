@@ -86,7 +86,7 @@ def comparison(
         reason = _unsuitable(name, problem, terms)
         if not reason and not named and seconds(name) > MOST_SECONDS:
             size = [counted(len(problem.table), "row"), counted(terms, "term"), counted(folds.count, "fold")]
-            reason = f"Too slow for {listed(size)}. Use fewer folds or a holdout, or name it in --models."
+            reason = f"Too slow for {listed(size)}. Use fewer folds or a holdout, or fit it alone."
         model = model_type(name).taking({} if reason else dict(given))
         outcome = Failure("skipped", reason) if reason else None
         entries.append(Entry({"model": name}, replace(experiment, model=model), outcome))

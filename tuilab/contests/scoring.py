@@ -10,11 +10,11 @@ import numpy as np
 
 from tuilab.contests.digests import digest
 from tuilab.contests.noise import why_untestable
-from tuilab.engine import Diverged, Experiment, Finished, Result, Table, TuilabError
+from tuilab.engine import Diverged, Experiment, Result, Table, TuilabError
 from tuilab.engine.arrays import Floats
 from tuilab.engine.errors import counted
 from tuilab.engine.metrics import Scores
-from tuilab.engine.running import stream
+from tuilab.engine.running import finished
 from tuilab.engine.validation import Folds, Validation, inner_folds
 
 # For each score that can rank, the mean over the rows that it rises with. Folds are compared and pooled by that mean.
@@ -73,7 +73,7 @@ def attempt(experiment: Experiment, table: Table, nested: bool = False) -> Score
 
 def _score(experiment: Experiment, table: Table, nested: bool) -> Score | Failure:
     start = time.perf_counter()
-    result = _result(experiment, table)
+    result = finished(experiment, table)
     seconds = time.perf_counter() - start
     assert result.crossed
     folds, held_out, problem = result.crossed.folds, result.crossed.scores, result.problem
@@ -99,10 +99,6 @@ def _score(experiment: Experiment, table: Table, nested: bool) -> Score | Failur
         notices=list(result.notices),
         seconds=seconds,
     )
-
-
-def _result(experiment: Experiment, table: Table) -> Result:
-    return next(event.result for event in stream(experiment, table, watched=False) if isinstance(event, Finished))
 
 
 def _losses(folds: Sequence[Scores | None]) -> dict[str, list[float]]:
@@ -134,6 +130,6 @@ def _inner_scores(result: Result, fold: int) -> Scores | None:
     formula = str(problem.blueprint.formula)
     experiment = replace(problem.experiment, formula=formula, validation=validation, where="", exclude="")
     try:
-        return _result(experiment, problem.table.take(rows)).validation
+        return finished(experiment, problem.table.take(rows)).validation
     except TuilabError:
         return None

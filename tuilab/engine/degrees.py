@@ -26,6 +26,10 @@ def with_degree(formula: Formula, table: Table, degree: int) -> Formula:
     terms: list[Term] = []
     if any(_poly_degree(factor) for term in formula.terms for factor in term):
         terms = [tuple(_resized(factor, degree) for factor in term) for term in formula.terms]
+        # At degree 1 the columns stand bare, if raising the degree would bring back this very formula.
+        bare = replace(formula, terms=tuple(tuple(map(_bared, term)) for term in terms))
+        if degree == 1 and with_degree(bare, table, 2) == with_degree(formula, table, 2):
+            return bare
     elif bases := [base for base, _ in filter(None, map(_power, formula.terms))]:
         for term in formula.terms:
             base, power = _power(term) or (term[0], 1)
@@ -53,6 +57,13 @@ def _resized(factor: Expression, degree: int) -> Expression:
     match factor:
         case Call("poly", (x, _)):
             return Call("poly", (x, float(degree)))
+    return factor
+
+
+def _bared(factor: Expression) -> Expression:
+    match factor:
+        case Call("poly", (x, _)):
+            return x
     return factor
 
 

@@ -14,6 +14,7 @@ from tuilab.engine.formula.expressions import names_in, quoted
 from tuilab.engine.formula.parser import parse
 from tuilab.engine.formula.terms import Formula
 from tuilab.engine.metrics import Scores
+from tuilab.engine.roles import LEFT_OUT
 from tuilab.engine.table import Column, Table
 from tuilab.engine.target import Target
 
@@ -40,7 +41,8 @@ class Problem:
 
 def prepare(experiment: Experiment, table: Table) -> Problem:
     formula = read_formula(experiment, table)
-    notices = [*table.notices]
+    # What `.` leaves out is told below, and only if the formula has one.
+    notices = [notice for notice in table.notices if not notice.endswith(LEFT_OUT)]
     if formula.left_out:
         notices.append(f"The . in the formula leaves out {listed(formula.left_out)}. Name a column to use it.")
     impute = experiment.missing == "impute"
@@ -55,7 +57,7 @@ def prepare(experiment: Experiment, table: Table) -> Problem:
         if len(chosen) < 2:
             raise TuilabError(f"Where and exclude leave {counted(len(chosen), 'row')}, and a fit needs at least 2.")
     gappy = [column for column in needed.columns if column.missing and (column.name in essential or not impute)]
-    rows = _usable_rows(needed, gappy, notices, could_impute=any(c.name not in essential for c in gappy))
+    rows = _usable_rows(needed, gappy, notices, essential)
     used = needed if len(rows) == len(needed) else needed.take(rows)
     rows = rows if chosen is None else chosen[rows]
     if impute:
@@ -117,10 +119,12 @@ def _weights(column: Column) -> Floats:
     return column.values
 
 
-def _usable_rows(table: Table, gappy: list[Column], notices: list[str], could_impute: bool) -> Indices:
-    usable = np.ones(len(table), bool)
+def _usable_rows(table: Table, gappy: list[Column], notices: list[str], essential: list[str]) -> Indices:
+    usable, imputable = np.ones((2, len(table)), bool)
     for column in gappy:
         usable &= ~column.gaps
+        imputable &= ~column.gaps if column.name in essential else True
+    could_impute = bool(gappy) and imputable.sum() > usable.sum()
     causes = [f"{column.name} is missing in {column.missing:,}" for column in gappy]
     if table.weights is not None and (weightless := table.weights == 0).any():
         usable &= ~weightless

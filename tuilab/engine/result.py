@@ -1,6 +1,7 @@
 """The result of an experiment. Whatever is not needed for the fit is worked out when first asked for."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +11,7 @@ from tuilab.engine import report
 from tuilab.engine.arrays import Floats
 from tuilab.engine.crossed import Crossed
 from tuilab.engine.design import Design
-from tuilab.engine.errors import listed
+from tuilab.engine.errors import TuilabError, listed
 from tuilab.engine.experiment import Experiment
 from tuilab.engine.fits import Fit, LinearPredictor, Path, StopReason
 from tuilab.engine.fitted import Fitted
@@ -75,11 +76,28 @@ class Result:
 
     @cached_property
     def baseline(self) -> Scores:
-        """The scores of predicting the training rows' mean, on the same folds if there are any."""
+        """The scores of predicting the training rows' mean, on the same folds if there are any.
+
+        With an offset, the baseline has it too, or the terms would get the credit for it.
+        """
+        if self.problem.blueprint.formula.offsets:
+            with suppress(TuilabError):
+                return self._offset_alone()
         if self.crossed:
             return self.crossed.baseline(self.problem)
         actual, weights = self.train.actual, self.train.weights
         return self.problem.scores(np.full(len(actual), np.average(actual, weights=weights)))
+
+    def _offset_alone(self) -> Scores:
+        from tuilab.engine.models.linear import Linear
+        from tuilab.engine.running import finished
+
+        problem = self.problem
+        formula = replace(problem.blueprint.formula, terms=(), intercept=True)
+        model = Linear(family=problem.family.name, link=problem.family.link_name)
+        given = {name: getattr(self.experiment, name) for name in ("seed", "missing", "undefined", "validation")}
+        alone = finished(Experiment(None, str(formula), model, **given), problem.table)
+        return alone.validation or alone.train
 
     @cached_property
     def worst_rows(self) -> list[WorstRow]:

@@ -17,6 +17,7 @@ COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(index|row|instant|obs|record)\.?$")
 FEWEST_ROWS_OF_TEXT = 10
 # Past this many levels, labels that mostly occur once are names, even if some of them repeat.
 MANY_LEVELS = 30
+LEFT_OUT = "which . in a formula leaves out."
 
 
 def is_free_text(distinct: int, present: int) -> bool:

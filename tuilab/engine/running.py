@@ -27,8 +27,11 @@ def fit(
 
     `settings` are those of `Experiment`, such as `missing` and `seed`. A mistake raises `TuilabError`.
     """
-    experiment = _experiment(formula, model, validation, settings)
-    (last,) = deque(stream(experiment, as_table(data), watched=False), maxlen=1)
+    return finished(_experiment(formula, model, validation, settings), as_table(data))
+
+
+def finished(experiment: Experiment, table: Table) -> Result:
+    (last,) = deque(stream(experiment, table, watched=False), maxlen=1)
     assert isinstance(last, Finished)
     return last.result
 

@@ -76,7 +76,7 @@ def scores(result: "Result") -> Rows:
 
 def _score(name: str, value: float | None) -> str:
     share = name in ("r2", "accuracy", "auc") and value is not None and abs(value) < 10
-    return f"{value:z.4f}" if share else number(value)
+    return f"{value:z.4f}" if share else f"{value:.3e}" if value and abs(value) >= 1e8 else number(value)
 
 
 def worst_in_brief(result: "Result") -> list[str]:

@@ -1,5 +1,6 @@
 """A table of named columns, each numeric, categorical, text or date."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -55,6 +56,11 @@ class Column:
     def take(self, rows: Indices) -> "Column":
         return Column(self.name, self.kind, self.values[rows], self.levels, self.identifier, self.about)
 
+    def to_array(self) -> NDArray[Any]:
+        if self.coded:
+            return np.array([*self.levels, None], object)[self.values]
+        return (self.values * 1000).round().astype("datetime64[ms]") if self.kind == "date" else self.values.copy()
+
     def as_categories(self) -> "Column":
         """The column with each distinct number as a level, in numeric order."""
         if self.coded:
@@ -94,12 +100,12 @@ class Table:
         return f"<Table {self.name}: {len(self):,} rows of {', '.join(self.names)}>"
 
     def __getitem__(self, name: str) -> Column:
-        """The column of that name; another letter case will do if only one column matches."""
+        """The column of that name; another letter case, or no accents, will do if only one column matches."""
         if column := self._by_name.get(name):
             return column
-        alike = [column for column in self.columns if column.name.casefold() == name.casefold()]
-        if len(alike) == 1:
-            return alike[0]
+        for plain in (str.casefold, _unaccented):
+            if len(alike := [column for column in self.columns if plain(column.name) == plain(name)]) == 1:
+                return alike[0]
         raise TuilabError(f"There is no column {name} in {self.name}. {nearest(name, self.names)}")
 
     @cached_property
@@ -110,9 +116,17 @@ class Table:
     def names(self) -> list[str]:
         return list(self._by_name)
 
+    def to_dict(self) -> dict[str, NDArray[Any]]:
+        """Arrays that a data frame can be made from: labels with None for gaps, dates, or numbers."""
+        return {column.name: column.to_array() for column in self.columns}
+
     def select(self, names: Iterable[str]) -> Self:
         return replace(self, columns=tuple(self[name] for name in names))
 
     def take(self, rows: Indices) -> Self:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, columns=tuple(column.take(rows) for column in self.columns), weights=weights)
+
+
+def _unaccented(name: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))

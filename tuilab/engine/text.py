@@ -22,12 +22,13 @@ def width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
 
 
-def shortened(text: str, cells: int) -> str:
-    """The text within `cells`, cut in the middle, since long names often differ only at the end."""
+def shortened(text: str, cells: int, at_end: bool = False) -> str:
+    """The text within `cells`, by default cut in the middle, since long names often differ only at the end."""
     if width(text) <= cells:
         return text
     for kept in range(min(cells - 1, len(text)), 0, -1):
-        cut = text[: kept - kept // 2] + "…" + text[len(text) - kept // 2 :]
+        tail = 0 if at_end else kept // 2
+        cut = text[: kept - tail] + "…" + text[len(text) - tail :]
         if width(cut) <= cells:
             return cut
     return "…"[: max(cells, 0)]

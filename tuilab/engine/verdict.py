@@ -23,6 +23,8 @@ OVERFIT_RATIO, OVERFIT_GAP = 1.25, 0.05
 # Underfit: bins along some input explain this share of the held-out errors, by more than this chance would,
 # and this share of the baseline's.
 BINS, LEAST_PATTERN, CHANCE, LEAST_LEFT = 8, 0.08, 1e-3, 1e-3
+# A fit that gains less than this is blamed on a row that has most of the error, among so many rows or more.
+SPOILT_GAIN, ENOUGH_ROWS = 0.2, 50
 MOST_ROWS, MOST_INPUTS = 2_000, 30
 # These fit their training rows closely by design, and predict no worse for it.
 ENSEMBLES = ("forest", "boosting")
@@ -59,6 +61,11 @@ def verdict(result: "Result") -> Verdict:
     percent = "over 99%" if gain > 0.99 else f"{brief(100 * gain, 2)}%"
     better = f"held-out {name} is {percent} below the baseline's"
     level = f"held-out {name} is {brief(held_out, 3)} and the baseline's is {brief(baseline, 3)}"
+    if gain < SPOILT_GAIN and rows >= ENOUGH_ROWS and not binary and 0.5 < (worst := result.worst_rows[0]).share <= 1:
+        advice = "Check that row, and if it is wrong, exclude it."
+        return Verdict(
+            "thrown by one row", f"row {worst.row + 1:,} has {worst.share:.0%} of the squared error. {advice}"
+        )
     # Where predictions are noise, the errors mirror them, and that is no pattern.
     if pattern := _pattern(result, rows, by_prediction=gains):
         advice = "more steps" if result.stop_reason == "out of steps" else "a more flexible fit"

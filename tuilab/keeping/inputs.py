@@ -20,6 +20,8 @@ from tuilab.readers.spelling import MARKERS, is_gap, tidy
 
 NOUNS = {"numeric": "a number", "date": "a date"}
 
+DAY = 86_400
+
 
 class Input(NamedTuple):
     """A column as the training rows had it. `typical` is its mean or commonest level, as a user would type it.
@@ -49,6 +51,8 @@ def model_inputs(result: Result) -> tuple[Input, ...]:
         span = None if column.coded or not len(present) else (float(present.min()), float(present.max()))
         usual = typical(column, bool(levels))
         if not isinstance(usual, str):
+            if column.kind == "date" and not (present % DAY).any():
+                usual = round(usual / DAY) * DAY
             usual = shown(usual) if levels and column.kind == "numeric" else as_typed(usual, column.kind)
         found.append(Input(name, column.kind, usual, span, levels))
     return tuple(found)

@@ -66,8 +66,12 @@ class Draft:
         return cls.from_settings(str(settings.pop("data")), str(settings.pop("formula")), settings)
 
     def changed(self, name: str, value: Value | None) -> Self:
-        """None puts the setting back to its default."""
-        others = {key: held for key, held in self.values.items() if key != name}
+        """None puts the setting back to its default. So does a new model, for those whose default it changes."""
+        stale = {name}
+        if name == MODEL.name and value in MODEL.words:
+            old, new = declared(self.model_type), declared(model_type(str(value)))
+            stale |= {key for key in old.keys() & new.keys() if old[key].default != new[key].default}
+        others = {key: held for key, held in self.values.items() if key not in stale}
         return replace(self, values=others if value is None else others | {name: value})
 
     def for_data(self, data: str) -> Self:

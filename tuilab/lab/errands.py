@@ -48,20 +48,20 @@ def final_model(table: Table, subject: Subject) -> Iterator[FinalModel]:
 
 
 def predict_file(_: Table | None, model: FinalModel, data: str, path: Path, overwrite: bool) -> Iterator[list[str]]:
-    predictions = model.predictions(data)
+    predictions = model.predictions(data, keep="*")
     write_atomically(path, predictions.to_csv(), private=False, overwrite=overwrite)
     yield [f"Wrote {counted(len(predictions), 'prediction')} to {path}.", *predictions.notes]
 
 
 def save(table: Table, subject: Subject, export: Export, path: Path, overwrite: bool) -> Iterator[str]:
     write_atomically(path, _text(table, subject, export), private=False, overwrite=overwrite)
-    yield f"Wrote the {export.name} to {path}."
+    yield f"Wrote {path}."
 
 
 def copy(table: Table, subject: Subject, export: Export) -> Iterator[str]:
     text = _text(table, subject, export)
     if len(text.encode("utf-8", "replace")) > LONGEST_COPY:
-        raise TuilabError(f"That is too long for a terminal to copy. Save the {export.name} to a file.")
+        raise TuilabError("That is too long for a terminal to copy. Save it to a file.")
     yield text
 
 

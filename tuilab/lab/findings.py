@@ -36,6 +36,7 @@ class Findings:
     variables: dict[str, str]
     charts: list[Chart]
     inputs: list[str]
+    scale: str
     details: tuple[str | tuple[str, str], ...] = ()
     worst: tuple[WorstRow, ...] = ()
 
@@ -57,6 +58,7 @@ def summary_of(result: Result) -> Findings:
         },
         [results.predictions(result)],
         problem.blueprint.inputs,
+        f" for {result.design.target.label}" * result.design.target.transformed,
     )
 
 
@@ -69,7 +71,7 @@ def findings_of(result: Result) -> Iterator[Findings]:
         details += [("Equation, in the columns' own units", "header"), *sections.in_lines(equation, NARROWEST), ""]
     if rules := sections.rules(result, MOST_RULES):
         details += [("Rules", "header"), *wrapped(rules, "- ", NARROWEST), ""]
-    for title, table in sections.details(result):
+    for title, table in [*sections.details(result), ("Scores", found.scores)]:
         details += [(title, "header"), *aligned(table, widest=26), ""]
     scores = result.validation or result.train
     worst = scores.worst(result.validation.rows if result.validation else result.problem.rows, WORST_ROWS)

@@ -16,12 +16,16 @@ COMPARING = "comparing the models"
 
 
 class Kept:
-    """`listing` is None until the folder has been read. `deleted` are those that undo can bring back."""
+    """`listing` is None until the folder has been read. `deleted` are those that undo can bring back.
+
+    `wanted` is the run that the cursor should be on: the latest made here, or the one last moved to.
+    """
 
     def __init__(self, session: Session) -> None:
         self.session = session
         self.listing: Listing | None = None
         self.marked: Run | None = None
+        self.wanted: Run | None = None
         self.deleted: list[Run] = []
         self.board: Board | None = None
         self._made: dict[Experiment, Run] = {}
@@ -30,6 +34,11 @@ class Kept:
     @property
     def runs(self) -> list[Run]:
         return self.listing.runs if self.listing else []
+
+    @property
+    def data_files(self) -> list[str]:
+        """Those that the open experiment and the runs were read from."""
+        return [self.session.draft.data, *(run.experiment.data.name for run in self.runs if run.experiment.data)]
 
     def refresh(self) -> None:
         def receive(listing: Listing) -> None:
@@ -53,7 +62,7 @@ class Kept:
         made = self._made
 
         def receive(run: Run) -> None:
-            made[experiment] = run
+            made[experiment] = self.wanted = run
             if self.listing:
                 self.refresh()
             if not quietly:
@@ -79,7 +88,8 @@ class Kept:
         self.session.tell(f"Deleted {run.name}. Press u to bring it back.")
 
     def restore(self) -> None:
-        Store().restore(self.deleted.pop())
+        self.wanted = self.deleted.pop()
+        Store().restore(self.wanted)
         self.refresh()
         self.session.tell(None)
 

@@ -1,6 +1,7 @@
 """A tree as an outline whose branches can be folded."""
 
 from collections.abc import Sequence, Set
+from dataclasses import replace
 
 from tuilab.engine.explanations import Branch
 from tuilab.lab.sheet import Cell, Row, Sheet
@@ -20,9 +21,14 @@ def outline(branches: Sequence[Branch], folded: Set[Trail]) -> tuple[Sheet, list
             continue
         closed = trail in folded and not branch.leaf
         mark = "·" if branch.leaf else "▸" if closed else "▾"
-        outcome = f"→ {branch.outcome}" if branch.leaf or closed else ""
-        text = f"{' ' * branch.depth}{mark} {branch.condition or 'all rows'} {outcome}"
-        rows.append([Cell(f"{branch.rows:,}", "muted"), Cell(text, "fit" if branch.leaf else "plain")])
+        # A single number stands before the condition, where it cannot be cut off.
+        value = branch.outcome.rpartition(" = ")[2] if branch.leaf or closed else ""
+        equation = f" → {value}" if " " in value else ""
+        text, ink = (
+            f"{' ' * branch.depth}{mark} {branch.condition or 'all rows'}{equation}",
+            "fit" if branch.leaf else "plain",
+        )
+        rows.append([Cell(f"{branch.rows:,}", "muted"), Cell("" if equation else value, "fit"), Cell(text, ink)])
         trails.append(trail)
-    sheet = Sheet.of([], rows, widest=1000)
-    return Sheet([], sheet.count, sheet.row, sheet.widths, left=(1,), elastic=True), trails
+    header = ["rows", "value" * any(row[1][0] for row in rows), "where"]
+    return replace(Sheet.of(header, rows, left=(2,), widest=1000), elastic=True), trails

@@ -34,5 +34,19 @@ def listing(folder: Path) -> list[Place]:
         raise TuilabError(f"Cannot list {folder}: {error.strerror}.") from None
 
 
+def completed(typed: str, folder: Path) -> tuple[str, list[str]]:
+    """The path as far as it is certain, and the names that it could go on to."""
+    parent, slash, start = typed.rpartition("/")
+    try:
+        found = os.scandir(folder / os.path.expanduser(parent + slash))
+        names = sorted(
+            e.name + "/" * e.is_dir() for e in found if e.name.startswith(start) and (start or e.name[0] != ".")
+        )
+    except (OSError, ValueError):
+        names = []
+    shared = os.path.commonprefix(names)  # noqa: RUF071
+    return parent + slash + (shared or start), names
+
+
 def _size(size: int) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"

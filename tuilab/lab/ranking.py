@@ -16,12 +16,16 @@ HALF_BAR = 5
 
 @dataclass(frozen=True)
 class Ranking:
-    """`rows` begin with a header. Each of the others has a signed size, and perhaps a p-value."""
+    """`rows` begin with a header. Each of the others has a signed size, and perhaps a p-value.
+
+    Those that are `unsigned` were fitted as centred powers, whose signs are not those of the estimates.
+    """
 
     title: str
     rows: sections.Rows
     sizes: Sequence[float]
     p_values: Sequence[float] = ()
+    unsigned: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -34,9 +38,10 @@ class Ranking:
         standardised = predictor.weights * result.sample.summary.deviations[:-1]
         sizes, found = dict(zip(result.design.labels, standardised.tolist(), strict=True)), result.coefficients
         p_values = [np.inf if each.p_value is None else each.p_value for each in found] if result.inference else []
-        return cls(
-            "coefficients", sections.coefficients(result), [sizes.get(each.term, 0.0) for each in found], p_values
-        )
+        fitted = dict(zip(result.design.labels, predictor.weights.tolist(), strict=True))
+        unsigned = frozenset(e.term for e in found if not np.isclose(e.estimate or 0, fitted.get(e.term, 0), 1e-3, 0))
+        ordered = [sizes.get(each.term, 0.0) for each in found]
+        return cls("coefficients", sections.coefficients(result), ordered, p_values, unsigned)
 
     @property
     def orders(self) -> list[str]:
@@ -50,14 +55,16 @@ class Ranking:
         keys = {"by size": -np.abs(sizes), "by name": [row[0].casefold() for row in rows], "by p": self.p_values}
         places = np.argsort(np.array(keys.get(order, range(len(rows)))), kind="stable").tolist()
         shares, signed = sizes / (np.abs(sizes).max(initial=0) or 1), self.title == "coefficients"
-        drawn: list[Row] = [[*rows[j], _bar(shares[j], signed)] for j in places]
+        drawn: list[Row] = [[*rows[j], _bar(shares[j], signed, rows[j][0] in self.unsigned)] for j in places]
         sheet = Sheet.of([*header, "per SD".center(2 * HALF_BAR + 1) * signed], drawn, widest=60)
         return replace(sheet, left=(0, len(header)))
 
 
-def _bar(share: float, signed: bool) -> Cell:
+def _bar(share: float, signed: bool, both_ways: bool) -> Cell:
     if not signed:
         return Cell("━" * round(2 * HALF_BAR * max(share, 0)), "train")
     stem = "━" * round(HALF_BAR * abs(share))
+    if both_ways:
+        return Cell(f"{stem}│{stem}".center(2 * HALF_BAR + 1), "plain" if stem else "muted")
     left, right = stem * bool(share < 0), stem * bool(share > 0)
     return Cell(f"{left:>{HALF_BAR}}│{right:<{HALF_BAR}}", "muted" if not stem else "held" if left else "train")

@@ -25,9 +25,11 @@ def status(playback: Playback) -> Pieces:
     elif playback.paused:
         state = ("paused", "warning")
     elif playback.moving:
-        state = ("training", "train")
+        state = ("replaying" if playback.failure == "cancelled" else "training", "train")
+    elif playback.failure or not frame:
+        state = (playback.failure, "error")
     else:
-        state = (playback.failure, "error") if playback.failure or not frame else (frame.outcome, "good")
+        state = (frame.outcome, "warning" if frame.outcome in ("out of steps", "stalled") else "good")
     pieces = [(state[0].ljust(9), state[1])]
     if frame and opening:
         if frame.step or not frame.outcome:
@@ -35,9 +37,10 @@ def status(playback: Playback) -> Pieces:
         if opening.folds:
             done = opening.folds if frame.fold is None else frame.fold + bool(frame.outcome)
             pieces.append((f"folds {done:,}/{opening.folds:,} {bar(done / opening.folds)}", "plain"))
-        scored = (each for each in playback.reel.frames[playback.at :: -1] if each.rmse is not None)
+        scored = (each for each in playback.reel.frames[playback.at :: -1] if each.score is not None)
         if latest := next(scored, None):
-            pieces.append((f"held-out RMSE {number(latest.rmse)}", "held"))
+            so_far = " so far" * (latest.fold is not None and latest.fold + 1 < opening.folds)
+            pieces.append((f"held-out {opening.score_name} {number(latest.score)}{so_far}", "held"))
     if playback.speed != 1:
         pieces.append((f"×{playback.speed:g}", "muted"))
     return [(f" {text} ", ink) for text, ink in pieces]
@@ -74,10 +77,21 @@ def rule_line(gauges: Sequence[Gauge]) -> Pieces:
     return [(" stops at", "muted"), *pieces]
 
 
-def rule_lines(gauges: Sequence[Gauge], width: int) -> Iterator[Pieces]:
-    for each in gauges:
+def rule_lines(playback: Playback, width: int) -> Iterator[Pieces]:
+    """For the first fit, with the reason for its end once it has ended."""
+    frames, steps = playback.reel.frames, playback.reel.steps
+    for each in next((frame.gauges for frame in frames[min(playback.at, steps - 1) :: -1] if frame.gauges), ()):
         yield [(f" {each.name:12}", "header"), (bar(each.nearness, max(width - 14, 1)), _urgency(each))]
         yield [(f"   {each.reading}", "plain")]
+    if playback.at >= steps and frames[steps].outcome:
+        yield from ([], [(f" {frames[steps].outcome.capitalize()}: {frames[steps].reason}.", "good")])
+
+
+def coverage(playback: Playback, remark: str) -> Pieces:
+    """A width that validation chose is no fault, however it looks."""
+    chosen = getattr(playback.experiment.model, "width", None) == "auto"
+    ink = "warning" if "too " in remark and not chosen else "muted"
+    return [(f" coverage: {remark}{', by choice of auto' * (chosen and 'too ' in remark)}", ink)]
 
 
 def _urgency(gauge: Gauge) -> str:
@@ -87,7 +101,9 @@ def _urgency(gauge: Gauge) -> str:
 def feed(playback: Playback, lines: int) -> Iterator[Pieces]:
     """A header, then the latest frames."""
     loss = playback.reel.opening.loss_name if playback.reel.opening else "loss"
-    yield [(_columns("fit", "step", f"train {loss}", "held out"), "muted")]
+    yield [
+        (_columns("fit", "step", f"train {loss}" if len(loss) < FEED_WIDTHS[2] - 6 else "train", "held out"), "muted")
+    ]
     for frame in playback.reel.frames[max(0, playback.at + 1 - lines) : playback.at + 1]:
         which = "all rows" if frame.fold is None else f"fold {frame.fold + 1:,}"
         dials = {"rate": frame.rate, "alpha": frame.alpha}

@@ -47,11 +47,24 @@ def contrast(marked: Run, run: Run) -> list[Paragraph]:
 
     reason = why_incomparable(marked, run)
     scores = (f"{reason} Their scores do not compare.", "warning")
-    changes = [pair(*each) for each in differences(marked, run)]
+    changes = [
+        pair(name, *(_unlike(*values) if name == "formula" else values)) for name, *values in differences(marked, run)
+    ]
     return [
         scores if reason else pair("held out", _score(marked), _score(run)),
         *(changes or ["The settings are alike."]),
     ]
+
+
+def _unlike(first: str, second: str) -> list[str]:
+    """Two formulas without the terms that they share."""
+    one, other = (
+        [target + " ~", *terms.split(" + ")] for target, _, terms in (f.partition(" ~ ") for f in (first, second))
+    )
+    own = ([piece for piece in mine if piece not in theirs] for mine, theirs in ((one, other), (other, one)))
+    return (
+        [" + ".join([*pieces, "…"]).replace("~ + ", "~ ") for pieces in own] if {*one} & {*other} else [first, second]
+    )
 
 
 def charts(runs: Sequence[Run]) -> list[Chart]:

@@ -27,6 +27,8 @@ from tuilab.readers.previews import Preview
 PROGRESS_STEP = 0.05
 # After a knob is turned, the old fit stays on show until the new one is whole, or for this long.
 PATIENCE_SECONDS = 0.3
+# While a run goes on, screens other than Train hear of it this often.
+NEWS_SECONDS = 1.0
 
 
 class Notice(NamedTuple):
@@ -187,6 +189,7 @@ class Session:
             self.changed()
 
         def receive(message: Opening | Terms | Frame | jobs.Outcome | Findings) -> None:
+            nonlocal due
             if isinstance(message, Findings):
                 self.findings = message
                 self.changed()
@@ -200,7 +203,10 @@ class Session:
                 playback.reel.add(message)
                 if isinstance(message, Frame) and message.rate and not message.step:
                     playback.chosen["learning_rate"] = message.rate
-                if self.playback is not playback and time.monotonic() > due and playback.reel.frames:
+                for gauge in message.gauges if isinstance(message, Frame) else ():
+                    playback.chosen |= {gauge.name.replace(" ", "_"): gauge.limit} if gauge.limit else {}
+                if time.monotonic() > due and playback.reel.frames:
+                    due = time.monotonic() + NEWS_SECONDS
                     present()
 
         def fail(error: TuilabError) -> None:

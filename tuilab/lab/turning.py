@@ -21,6 +21,8 @@ def turned(setting: Setting, value: Value, direction: int, columns: Sequence[str
     if setting.type is None or setting.type is str:
         ring = list(dict.fromkeys([*setting.words, setting.default, *(columns if setting.names_column else ())]))
         return ring[(ring.index(value) + direction) % len(ring)] if value in ring else setting.default
+    if setting.name.endswith("seed") and isinstance(value, int):
+        return int(min(max(value + direction, 0), setting.below - 1))
     rungs = ladder(setting, FINE)
     if isinstance(value, str):
         return min(rungs, key=lambda rung: abs(rung - FIRST_NUMBER[setting.type or float]))

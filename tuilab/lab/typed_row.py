@@ -15,9 +15,13 @@ INTERVALS = {"mean": "95% mean", "prediction": "95% new value"}
 
 
 class TypedRow:
-    def __init__(self, model: FinalModel) -> None:
+    def __init__(self, model: FinalModel, before: "TypedRow | None") -> None:
+        """What was typed `before` is kept for the inputs that it shares."""
         self.model = model
         self.cells = {each.name: each.typical for each in model.inputs}
+        if before:
+            typed = (each.name for each in before.model.inputs if before.cells[each.name] != each.typical)
+            self.cells |= {name: before.cells[name] for name in typed if name in self.cells}
 
     def turn(self, given: Input, direction: int) -> None:
         """To the next level, or the next round number."""
@@ -52,7 +56,7 @@ class TypedRow:
             if f"{name}_low" in row
         ]
         if row["flags"]:
-            lines.append((f"Mind the {row['flags']}.", "warning"))
+            lines.append((f"Take care: {row['flags']}.", "warning"))
         if target.transformed:
             lines.append((found.notes[0], "muted"))
         return lines

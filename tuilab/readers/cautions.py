@@ -7,6 +7,7 @@ import numpy as np
 
 from tuilab.engine.arrays import Floats
 from tuilab.engine.errors import counted, listed
+from tuilab.engine.roles import LEFT_OUT
 from tuilab.engine.table import Column
 from tuilab.readers.report import Report, quoted
 
@@ -22,8 +23,8 @@ def point_out(columns: Sequence[Column], last_line: int, report: Report) -> None
     for column in columns:
         if column.kind == "numeric" and not column.identifier:
             _odd_numbers(column, report)
-    _left_out([c.name for c in columns if c.identifier], "like an identifier", "like identifiers", report)
-    _left_out([c.name for c in columns if c.kind == "text"], "like free text", "like free text", report)
+    _left_out([c.name for c in columns if c.identifier], "taken for an identifier", "taken for identifiers", report)
+    _left_out([c.name for c in columns if c.kind == "text"], "read as free text", "read as free text", report)
     for column in columns:
         if 2 * column.missing > len(column.values):
             report.say(
@@ -35,12 +36,9 @@ def point_out(columns: Sequence[Column], last_line: int, report: Report) -> None
 
 def _left_out(names: list[str], one: str, several: str, report: Report) -> None:
     if names:
-        verdict = (
-            f"looks {one}, so . in a formula leaves it"
-            if len(names) == 1
-            else f"look {several}, so . in a formula leaves them"
+        report.say(
+            "columns left out", f"{listed(names)} {f'is {one}' if len(names) == 1 else f'are {several}'}, {LEFT_OUT}"
         )
-        report.say("columns left out", f"{listed(names)} {verdict} out.")
 
 
 def _odd_numbers(column: Column, report: Report) -> None:

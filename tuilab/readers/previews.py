@@ -1,6 +1,7 @@
 """How a file that is not UTF-8 reads in the common encodings, for the user to choose between."""
 
 import gzip
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,6 @@ def previews(path: Path) -> list[Preview]:
     texts = {encoding: stretch.decode(encoding, "replace") for encoding, stretch in stretches.items()}
     # A misreading can give any character at all, and those of no width would shift the row.
     return [
-        Preview(each, about, "".join(c if c.isalnum() or "!" <= c <= "~" else " " for c in texts[each]).strip())
+        Preview(each, about, "".join(c if unicodedata.category(c)[0] in "LNPS" else " " for c in texts[each]).strip())
         for each, about in COMMON.items()
     ]

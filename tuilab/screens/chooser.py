@@ -70,7 +70,7 @@ class ChooserPane(Pane):
             known = typed in [entry.name for entry in self.entries]
             self._go(Path(typed) if known else self.folder / os.path.expanduser(typed))
 
-        self.desk.prompt.ask("path of a file or folder", self.tried, accept, f"In {self.folder}", replacing=True)
+        self.desk.prompt.ask("path of a file or folder", self.tried, accept, replacing=True, folder=self.folder)
 
     def action_up(self) -> None:
         self._enter(self.folder.parent)

@@ -7,6 +7,7 @@ from textual.binding import ActiveBinding, Binding
 from textual.dom import DOMNode
 from textual.keys import key_to_character
 
+from tuilab.screens.console import console
 from tuilab.screens.pane import Pane, Sight
 from tuilab.screens.widgets.keys import Hint
 from tuilab.screens.widgets.menu import Choice
@@ -42,8 +43,13 @@ def distinct(active: Iterable[ActiveBinding]) -> list[ActiveBinding]:
 def hints(pane: Pane) -> list[Hint]:
     """The views come first, by name."""
     found: list[Hint] = []
+    look = console(pane).look
     for node, binding, *_ in distinct(pane.screen.active_bindings.values()):
-        hint = Hint(binding.key, binding.key_display or key_name(binding.key), [(binding.description, "plain")])
+        hint = Hint(
+            binding.key,
+            look.naming_keys(binding.key_display or key_name(binding.key)),
+            [(binding.description, "plain")],
+        )
         if binding.show and node is pane and pane.VIEWS and binding.action.startswith("next_view"):
             views = [(view, "header" if view == pane.view else "muted") for view in pane.VIEWS]
             found.insert(0, hint._replace(words=[piece for view in views for piece in (view, ("/", "muted"))][:-1]))
@@ -56,10 +62,15 @@ def palette(current: Pane, panes: Iterable[Pane]) -> Iterator[Choice]:
     """What works now, and then all that works on other screens and views."""
     active = [each for each in distinct(current.screen.active_bindings.values()) if each.binding.tooltip]
     for node, binding, *_ in active:
-        yield Choice(key_name(binding.key), binding.tooltip, partial(current.app.run_action, binding.action, node))
+        yield Choice(
+            console(current).look.naming_keys(key_name(binding.key)),
+            binding.tooltip,
+            partial(current.app.run_action, binding.action, node),
+        )
     told = {binding.tooltip for _, binding, *_ in active}
     for pane in panes:
         name = str(pane.id)
+        yield from pane.choices()
         for view in pane.VIEWS:
             yield Choice(
                 "", f"{name.capitalize()}: show the {view} view.", partial(pane.desk.look_at, Sight(name, view))

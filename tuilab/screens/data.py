@@ -17,6 +17,7 @@ from tuilab.engine.preparation import can_be_target
 from tuilab.engine.settings import Value
 from tuilab.lab import jobs, sheets
 from tuilab.lab.kinds import with_next_kind
+from tuilab.lab.phrasing import without_flags
 from tuilab.lab.sheet import Sheet
 from tuilab.screens.pane import VIEW_KEYS, Desk, Pane, Sight
 from tuilab.screens.widgets.form import Form
@@ -82,7 +83,10 @@ class DataPane(Pane):
         assert table
         if table is not self._table:
             if not self._table or self._table.names != table.names:
-                self._target, self.columns.row = table.names[-1], 0
+                features = (
+                    j for j, column in enumerate(table.columns) if not column.identifier and column.kind != "text"
+                )
+                self._target, self.columns.row = table.names[-1], next(features, 0)
             self._table, self.columns.heading = table, counted(len(table), "row")
             self.matrix.show(Sheet(), "no columns of numbers")
         with suppress(TuilabError):
@@ -104,7 +108,7 @@ class DataPane(Pane):
             self.form.show(self.session.draft.source_entries(table.name), table.names)
             reading = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in table.reading)
             facts = [table.about, table.credit and f"Credit: {table.credit}", reading and f"Read with {reading}."]
-            self.about.show([*filter(None, facts), *((notice, "warning") for notice in table.notices)])
+            self.about.show([*filter(None, facts), *((without_flags(notice), "warning") for notice in table.notices)])
 
     def _preview(self) -> None:
         """Of many rows the charts come first, and the figures once the cursor rests."""
@@ -129,7 +133,9 @@ class DataPane(Pane):
     def action_target(self) -> None:
         assert self._table
         column = self._table.columns[self.columns.row]
-        if can_be_target(column):
+        if column.name == self._target and self.session.panel.formula:
+            self.session.tell(f"{column.name} is the target already. Its terms are on the Features screen (2).")
+        elif can_be_target(column):
             draft = self.session.draft.changed("family", None).changed("link", None)
             self.session.edit(replace(draft, formula=f"{quoted(column.name)} ~ ."))
         else:

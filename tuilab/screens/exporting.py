@@ -16,8 +16,8 @@ from tuilab.screens.pane import Desk
 from tuilab.screens.widgets.menu import Choice
 
 
-def ask_where(desk: Desk, title: str, name: str, write: Callable[[Path, bool], None]) -> None:
-    """`write` is given the path, and whether the user let it be replaced."""
+def ask_where(desk: Desk, title: str, name: str, data: list[str], write: Callable[[Path, bool], None]) -> None:
+    """`write` is given the path, and whether the user let it be replaced. The `data` files never are."""
 
     def accept(typed: str) -> None:
         path = Path(os.path.expanduser(typed))
@@ -28,13 +28,15 @@ def ask_where(desk: Desk, title: str, name: str, write: Callable[[Path, bool], N
         if not os.path.lexists(path):
             write(path, False)
             return
+        if os.path.realpath(path) in (os.path.realpath(os.path.expanduser(each)) for each in data):
+            raise TuilabError(f"{typed} is your data, and would be lost. Choose another name.")
         choices = [
-            Choice("keep it", "and choose another name", partial(ask_where, desk, title, typed, write)),
+            Choice("keep it", "and choose another name", partial(ask_where, desk, title, typed, data, write)),
             Choice("replace it", "which loses what it holds", partial(write, path, True)),
         ]
         desk.menu.offer(f"{typed} exists already", choices)
 
-    desk.prompt.ask(title, name, accept, f"In {Path.cwd()}", replacing=True)
+    desk.prompt.ask(title, name, accept, replacing=True, folder=Path.cwd())
 
 
 class Exporter:
@@ -50,7 +52,7 @@ class Exporter:
     def copy(self, export: Export = EXPORTS["command"]) -> None:
         def receive(text: str) -> None:
             self.to_clipboard(text)
-            advice = f"Sent the {export.name} to the clipboard. If it does not paste, E saves it to a file."
+            advice = "Sent to the clipboard. If it does not paste, E saves it to a file."
             self.desk.session.tell(Notice((*[text.strip()] * (export.name == "command"), advice)))
 
         self.kept.use("copying", errands.copy, self.subject, export, each=receive)
@@ -62,7 +64,7 @@ class Exporter:
         data = Path(self.experiment.data.name if self.experiment.data else "").name.partition(".")[0]
         name = re.sub(r"[^\w]+", "-", f"{data} {export.name}").strip("-").removesuffix("-toml") + export.suffix
         choices = [
-            Choice("save", "to a file", partial(ask_where, self.desk, f"save the {export.name} as", name, write)),
+            Choice("save", "to a file", partial(ask_where, self.desk, "save as", name, self.kept.data_files, write)),
             Choice("copy", "to your own computer's clipboard, through the terminal", partial(self.copy, export)),
         ]
-        self.desk.menu.offer(f"export the {export.name}", choices)
+        self.desk.menu.offer(f"export: {export.name}", choices)

@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from tuilab.lab.glossary import explained
 from tuilab.lab.sheet import Paragraph
 from tuilab.screens.commands import distinct, key_name
+from tuilab.screens.console import console
 from tuilab.screens.pane import Pane
 from tuilab.screens.widgets.overlay import Overlay
 from tuilab.screens.widgets.words import Page
@@ -51,7 +52,7 @@ class Help(Overlay):
 
 def _keys(pane: Pane, anywhere: bool) -> list[Paragraph]:
     return [
-        [(f"{key_name(binding.key):>6}  ", "fit"), (binding.tooltip, "plain")]
+        [(f"{console(pane).look.naming_keys(key_name(binding.key)):>6}  ", "fit"), (binding.tooltip, "plain")]
         for node, binding, *_ in distinct(pane.screen.active_bindings.values())
         if binding.tooltip and key_name(binding.key) and (node is pane.app) == anywhere
     ]

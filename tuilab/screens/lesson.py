@@ -9,6 +9,7 @@ from tuilab.engine.text import padded
 from tuilab.engine.text import width as cells
 from tuilab.lab.course import TIE, Course
 from tuilab.lessons import Lesson, Step, catalogue
+from tuilab.screens.console import console
 from tuilab.screens.pane import Desk, Sight
 from tuilab.screens.widgets.lines import Line
 from tuilab.screens.widgets.menu import Choice
@@ -53,7 +54,10 @@ class LessonPanel(Words):
     def sync(self) -> None:
         self.display = self.course is not None
         if self.course:
-            self.show([] if self.folded else self.course.paragraphs())
+            worded = console(self).look.naming_keys
+            self.show(
+                [(worded(text), ink) for text, ink in each] for each in self.course.paragraphs() if not self.folded
+            )
             self.repaint()
 
     def lines(self, width: int, height: int) -> Iterable[Line]:

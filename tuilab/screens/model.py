@@ -1,5 +1,7 @@
 """The Model screen: the model, its solver, when to stop, and how to validate."""
 
+from functools import partial
+
 from textual.app import ComposeResult
 
 from tuilab.engine import TuilabError
@@ -7,6 +9,7 @@ from tuilab.engine.settings import Value
 from tuilab.lab import jobs
 from tuilab.screens.pane import Desk, Pane, Sight
 from tuilab.screens.widgets.form import Form
+from tuilab.screens.widgets.menu import Choice
 from tuilab.screens.widgets.words import Words
 
 
@@ -34,6 +37,13 @@ class ModelPane(Pane):
             self.session.ask(jobs.outline, self.session.draft.experiment(), answered=self._accept, failed=self._object)
         except TuilabError as error:
             self._object(error)
+
+    def choices(self) -> list[Choice]:
+        settings = (entry.setting for entry in self.session.draft.entries())
+        return [
+            Choice("", f"Set {each.label}. {each.help}", partial(self.desk.look_at, Sight("model", knob=each.name)))
+            for each in settings
+        ]
 
     def _set(self, name: str, value: Value | None) -> None:
         self.session.edit(self.session.draft.changed(name, value))

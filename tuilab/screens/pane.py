@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from tuilab.screens.widgets.lines import Lines
-from tuilab.screens.widgets.menu import Menu
+from tuilab.screens.widgets.menu import Choice, Menu
 from tuilab.screens.widgets.prompt import Prompt
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class Sight(NamedTuple):
 
 class Desk(Protocol):
     session: "Session"
+    pane: "Pane"
     menu: Menu
     prompt: Prompt
 
@@ -69,6 +70,10 @@ class Pane(Vertical, can_focus=True):
         self.view = sight.view or self.view
         for view in self.VIEWS:
             self.query_one(f"#{view}").display = view == self.view
+
+    def choices(self) -> list[Choice]:
+        """What the palette offers of this pane besides its keys and views."""
+        return []
 
     def showing(self) -> list[Lines]:
         return list(_showing(self))

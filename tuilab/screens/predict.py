@@ -24,7 +24,7 @@ from tuilab.screens.widgets.words import Words
 
 class PredictPane(Pane):
     """Predict with the fit to all rows. Each input starts at its mean or commonest level, and the answer follows as
-    you change one. For a file, columns are matched by name, and one row is written for each row that it has.
+    you change one. For a file, columns are matched by name, and each of its rows is written out with its prediction.
     """
 
     TAB, NEEDS_DATA = "runs", False
@@ -34,6 +34,7 @@ class PredictPane(Pane):
         Binding("enter", "type", "type", tooltip="Type the value of the input under the cursor."),
         Binding("d", "reset", "typical", tooltip="Put the input back to its typical value."),
         Binding("o", "file", "predict a file", tooltip="Predict for each row of a file, and save that as CSV."),
+        Binding("escape", "app.dismiss", "back"),
     ]
 
     def __init__(self, desk: Desk, kept: Kept) -> None:
@@ -48,10 +49,10 @@ class PredictPane(Pane):
 
     def begin(self, subject: errands.Subject) -> None:
         def receive(model: FinalModel) -> None:
-            self._row, self._heading = TypedRow(model), heading
+            self._row, self._heading = TypedRow(model, before), heading
 
         heading = f"predict with {subject.name if isinstance(subject, Run) else subject.model.name}"
-        self._row = None
+        before, self._row = self._row, None
         self.kept.use("getting the model", errands.final_model, subject, each=receive)
         self.desk.look_at(Sight("predict"))
 
@@ -103,9 +104,9 @@ class PredictPane(Pane):
             if not os.path.isfile(os.path.expanduser(data)):
                 raise TuilabError(f"There is no file {data}. Type the path of one, from {Path.cwd()}.")
             name = f"{Path(data).name.partition('.')[0]}-predictions.csv"
-            ask_where(self.desk, "save the predictions as", name, write)
+            ask_where(self.desk, "save the predictions as", name, [data, *self.kept.data_files], write)
 
         def tell(lines: list[str]) -> None:
             self.session.tell(Notice(tuple(lines)))
 
-        self.desk.prompt.ask("file of rows to predict", "", accept, f"In {Path.cwd()}")
+        self.desk.prompt.ask("file of rows to predict", "", accept, folder=Path.cwd())

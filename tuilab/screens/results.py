@@ -8,7 +8,8 @@ from textual.containers import Horizontal, Vertical
 
 from tuilab.charts.curves import curve_chart
 from tuilab.lab.findings import Findings
-from tuilab.lab.sheet import Sheet
+from tuilab.lab.phrasing import without_flags
+from tuilab.lab.sheet import Paragraph, Sheet
 from tuilab.lab.sheets import worst_sheet
 from tuilab.screens.pane import VIEW_KEYS, Desk, Pane, Sight
 from tuilab.screens.widgets.grid import Grid
@@ -18,6 +19,8 @@ from tuilab.screens.widgets.words import Page, Words
 NARROWEST_CHART = 38
 # In a lower pane the coefficients stand beside the scores, since beneath them few would show.
 LOWEST_STACKED = 18
+# Below this height, these scores are left to the details if borders and the verdict leave the coefficients short.
+ROOMY, LESSER_SCORES, LINES_BESIDES = 28, ("MSE", "median error"), 7
 
 
 class ResultsPane(Pane):
@@ -95,8 +98,13 @@ class ResultsPane(Pane):
 
     def _summarise(self, findings: Findings) -> None:
         header, *rows = findings.scores
-        scores, ranking = Sheet.of(header, rows), findings.ranking
+        ranking = findings.ranking
+        notes: list[Paragraph] = [(without_flags(each), "warning") for each in findings.notices]
+        notes += findings.footnotes
         beside = bool(ranking.rows) and 0 < self.size.height < LOWEST_STACKED
+        if not beside and self.size.height < len(rows) + len(ranking.rows) + LINES_BESIDES + 5 * bool(notes):
+            rows = [row for row in rows if row[0] not in LESSER_SCORES] if self.size.height < ROOMY else rows
+        scores = Sheet.of(header, rows)
         self.scores.show(scores, "scores")
         self.scores.styles.width = scores.span
         self.top.styles.height = "1fr" if beside else len(rows) + 3
@@ -104,14 +112,19 @@ class ResultsPane(Pane):
         self.facts.show(findings.heading)
         self.verdict.show([[(f"{findings.verdict.word.capitalize()}: ", "header"), (findings.verdict.reason, "plain")]])
         order = ranking.orders[self._order % len(ranking.orders)]
-        sheet, title = ranking.sheet(order), ranking.title + f" {order}" * (order != ranking.orders[0])
+        sheet, title = (
+            ranking.sheet(order),
+            ranking.title
+            + findings.scale * (ranking.title == "coefficients")
+            + f" {order}" * (order != ranking.orders[0]),
+        )
         (self.ranking_beside if beside else self.ranking).show(sheet, title)
         self.facts.display = self.middle.display = not beside
         self.ranking_beside.display, self.ranking.display = beside, bool(ranking.rows)
         self.glance.display = self.app.size.width - sheet.span >= NARROWEST_CHART
         self.glance.show(findings.charts[0])
         self.ranking.styles.width = max(sheet.span, len(title) + 6) if self.glance.display else "1fr"
-        self.notes.show([*((notice, "warning") for notice in findings.notices), *findings.footnotes])
+        self.notes.show(notes)
         self.notes.display = bool(findings.notices or (findings.footnotes and not beside))
 
     def _list(self, grid: Grid, names: list[str], heading: str) -> None:
@@ -150,12 +163,17 @@ class ResultsPane(Pane):
             self.session.trace(list(findings.variables)[self.variables.row])
 
     def _caution(self, findings: Findings | None) -> str:
+        playback = self.session.playback
+        if findings is None and playback and playback.failure:
+            return f"The run {'was ' * (playback.failure == 'cancelled')}{playback.failure}, so there are no results."
+        if findings is None and self.session.work.idle:
+            return "No results yet. Press r to run."
         if findings is None:
-            return (
-                "No results yet. Press r to run."
-                if self.session.work.idle
-                else "Working. The results will appear here."
+            frame, opening = (playback.reel.frames[-1:], playback.reel.opening) if playback else ([], None)
+            folds = (
+                f", at fold {frame[0].fold + 1:,} of {opening.folds:,}" if frame and opening and frame[0].fold else ""
             )
+            return f"Working{folds}. The results will appear here."
         if findings.experiment != self.session.draft.experiment_if_sound():
             return "These results are from before your last change. Press r to run it."
         return ""

@@ -47,7 +47,7 @@ class RunsPane(Pane):
     def __init__(self, desk: Desk, kept: Kept) -> None:
         super().__init__(desk, "runs")
         self.kept = kept
-        self.list, self.facts, self.chart = Grid("run-list", moved=self._describe), Page("run"), Plot()
+        self.list, self.facts, self.chart = Grid("run-list", moved=self._moved), Page("run"), Plot()
         self.board, self.notes = Grid("board"), Page("notes", "board-notes")
         self._turn = 0
 
@@ -71,9 +71,16 @@ class RunsPane(Pane):
     def sync(self) -> None:
         if self.view == "runs":
             self.list.show(run_views.runs_sheet(self.kept.runs, self.kept.marked), "runs, newest first")
+            ids, wanted = [run.id for run in self.kept.runs], self.kept.wanted
+            if wanted and wanted.id in ids:
+                self.list.go_to(ids.index(wanted.id))
             self._describe()
         else:
             self._rank()
+
+    def _moved(self) -> None:
+        self.kept.wanted = self.run
+        self._describe()
 
     def _describe(self) -> None:
         run, marked, listing = self.run, self.kept.marked, self.kept.listing

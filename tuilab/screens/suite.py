@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tuilab.lab.draft import Draft
 from tuilab.lab.errands import Subject
 from tuilab.lab.kept import Kept
+from tuilab.lab.phrasing import for_the_lab
 from tuilab.lab.recovery import Recovery, offer_of
 from tuilab.lab.session import Notice, Session
 from tuilab.lab.start import Start
@@ -51,7 +52,24 @@ class Suite:
 
     @property
     def notice(self) -> Notice | None:
-        return self.session.notice or (offer_of(self.abandoned) if self.abandoned else None)
+        notice, playback = self.session.notice, self.session.playback
+        if notice is None:
+            return offer_of(self.abandoned) if self.abandoned else None
+        # A divergence is told once the replay has shown it.
+        if (
+            not notice.passing
+            and self.train.display
+            and playback
+            and playback.failure == "diverged"
+            and playback.moving
+        ):
+            return None
+        where = (
+            "Press s for the reading settings."
+            if self.desk.pane.id == "chooser"
+            else "The reading settings are in Data's about view."
+        )
+        return notice._replace(lines=tuple(for_the_lab(notice.lines, where)))
 
     def dismiss(self) -> None:
         self.abandoned = self.abandoned if self.session.notice else None

@@ -18,6 +18,7 @@ from tuilab.screens.console import console
 from tuilab.screens.pane import Desk, Pane, Sight
 from tuilab.screens.widgets.branches import Branches
 from tuilab.screens.widgets.plot import Plot
+from tuilab.screens.widgets.readout import Readout
 from tuilab.screens.widgets.words import Page, Words
 
 FRAME_SECONDS = 0.1
@@ -61,9 +62,9 @@ class TrainPane(Pane):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "train")
         self.stage = Stage(self.session)
-        self.branches, self.rules = Branches(moved=self.sync), Page("stopping rules", wrap=False)
+        self.branches, self.rules = Branches(moved=self.sync), Page("stopping rules")
         self.left, self.fit, self.third = Plot(), Plot(), Plot()
-        self.feed, self.readout = Words("feed", wrap=False), Words("readout", wrap=False)
+        self.feed, self.readout = Words("feed", wrap=False), Readout(self.stage, self.sync)
         self.lower = Horizontal(self.feed, self.third, id="train-lower")
         self.rules.can_focus = False
         self._drawn: object = None
@@ -134,8 +135,7 @@ class TrainPane(Pane):
         if view == "tree" and frame:
             self.branches.grow(frame.snapshot.branches)
         elif view == "rules":
-            gauges = playback.reel.frames[min(playback.at, playback.reel.steps - 1)].gauges
-            self.rules.show(readouts.rule_lines(gauges, (self.rules.size.width or self.size.width // 2 - 4) - 1))
+            self.rules.show(readouts.rule_lines(playback, (self.rules.size.width or self.size.width // 2 - 4) - 1))
         else:
             _put(self.left, stage.chart(playback, view) or nothing)
         if self.third.display:
@@ -149,10 +149,12 @@ class TrainPane(Pane):
         """The status, and above it the most telling of the other readings, if there is room."""
         frame = playback.frame
         reading: Paragraph = ""
-        if self.screen.focused is self.branches:
+        if playback.experiment != self.session.draft.experiment_if_sound() and not playback.outdated:
+            reading = (" This fit is from before your last change. Press r to run it.", "warning")
+        elif self.screen.focused is self.branches:
             reading = (f" {self.branches.in_full}", "fit")
         elif frame and frame.snapshot.remark:
-            reading = (f" coverage: {frame.snapshot.remark}", "fit")
+            reading = readouts.coverage(playback, frame.snapshot.remark)
         elif not playback.moving and playback.at_end:
             reading = readouts.pointer(self.session.findings) if self.lower.display and self.session.ran else ""
         elif frame and frame.gauges and self.lower.display:

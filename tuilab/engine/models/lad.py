@@ -35,7 +35,7 @@ class LAD(Linear):
         if self.family not in ("auto", "gaussian") or self.link not in ("auto", "identity"):
             raise TuilabError(
                 "Model lad has its own loss, the absolute error, so it takes only the gaussian family and the "
-                "identity link. For another, use model linear, or transform the target, as in log(y)."
+                "identity link. Put family and link back to auto, or use model linear."
             )
 
     def _solve(

@@ -125,8 +125,8 @@ class RBF(Descent, Recipe, Model):
             return ""
         if network.covered.fault == "too small":
             return (
-                f"The widths are too small: no unit reaches {network.covered.unreached:.0%} of the training rows, "
-                "and such rows all get much the same prediction. Use wider or more units, or set width to auto."
+                f"The widths are too small: {network.covered.unreached:.0%} of the training rows are out of "
+                "reach, and all get much the same prediction. Use wider or more units, or set width to auto."
             )
         return (
             "The widths are too large: every unit gives nearly the same on every row, so the network can hardly "

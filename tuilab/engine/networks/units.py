@@ -98,7 +98,7 @@ class Coverage(NamedTuple):
     @property
     def reading(self) -> str:
         return {
-            "too small": f"widths too small: no unit reaches {self.unreached:.0%} of rows",
+            "too small": f"widths too small: {self.unreached:.0%} of rows are out of reach",
             "too large": "widths too large: the units are nearly alike",
             "": f"units reach {1 - self.unreached:.0%} of rows, overlap {self.overlap:.0%}",
         }[self.fault]

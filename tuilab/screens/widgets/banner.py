@@ -32,7 +32,7 @@ class Banner(Lines):
         most = min(max(map(cells, parts), default=0), width)
         while most > SHORTEST_PART and sum(min(cells(part), most) + 3 for part in parts) - 1 > width:
             most -= 1
-        parts = [shortened(part, most) for part in parts]
+        parts = [shortened(part, most, at_end=bool(place)) for place, part in enumerate(parts)]
         yield [(" " + " · ".join(parts), "plain")]
 
     async def on_click(self, event: events.Click) -> None:

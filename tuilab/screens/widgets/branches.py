@@ -36,7 +36,7 @@ class Branches(Grid):
     @property
     def in_full(self) -> str:
         """The node under the cursor, which the outline may have had to cut short."""
-        return self.sheet.row(self.row)[1][0].lstrip(" ·▸▾") if self.row else ""
+        return self.sheet.row(self.row)[2][0].lstrip(" ·▸▾") if self.row else ""
 
     def action_fold(self) -> None:
         self._folded ^= set(self._trails[self.row : self.row + 1])

@@ -12,7 +12,7 @@ from tuilab.lab.sheet import Cell, Row, Sheet
 from tuilab.screens.widgets.lines import Line, Lines
 from tuilab.screens.widgets.words import FAR
 
-NARROWEST_NAMES = 10
+NARROWEST_NAMES = len("(intercept)")
 
 
 class Grid(Lines, can_focus=True):
@@ -90,8 +90,8 @@ class Grid(Lines, can_focus=True):
             cell = row[place]
             text, ink = (cell, "plain") if isinstance(cell, str) else cell
             text = literal(text)
-            if self.sheet.elastic and place == len(row) - 1 and cells(text) > size:
-                text = text[: size - 1] + "…"
+            if self.sheet.elastic and place == len(row) - 1:
+                text = shortened(text, size, at_end=True)
             if self.sheet.centred and place:
                 text = text.center(size)
             lit = current and (self.cursor == "row" or place == self.column + 1)
