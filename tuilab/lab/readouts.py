@@ -102,7 +102,7 @@ def feed(playback: Playback, lines: int) -> Iterator[Pieces]:
     """A header, then the latest frames."""
     loss = playback.reel.opening.loss_name if playback.reel.opening else "loss"
     yield [
-        (_columns("fit", "step", f"train {loss}" if len(loss) < FEED_WIDTHS[2] - 6 else "train", "held out"), "muted")
+        (_columns("fit", "step", f"train {loss}" if len(loss) < FEED_WIDTHS[2] - 7 else "train", "held out"), "muted")
     ]
     for frame in playback.reel.frames[max(0, playback.at + 1 - lines) : playback.at + 1]:
         which = "all rows" if frame.fold is None else f"fold {frame.fold + 1:,}"

@@ -6,6 +6,7 @@ from textual import events
 
 from tuilab.engine.text import shortened
 from tuilab.engine.text import width as cells
+from tuilab.screens.console import console
 from tuilab.screens.widgets.lines import Line, Lines
 
 TABS = ("data", "features", "model", "train", "results", "runs")
@@ -33,7 +34,7 @@ class Banner(Lines):
         while most > SHORTEST_PART and sum(min(cells(part), most) + 3 for part in parts) - 1 > width:
             most -= 1
         parts = [shortened(part, most, at_end=bool(place)) for place, part in enumerate(parts)]
-        yield [(" " + " · ".join(parts), "plain")]
+        yield [(" " + (" · " if console(self).unicode else " | ").join(parts), "plain")]
 
     async def on_click(self, event: events.Click) -> None:
         edge = 0
