@@ -29,6 +29,11 @@ def test_noise_gets_no_credit_for_an_offset():
     assert tuilab.verdict(result).word == "no better than the mean"
 
 
+def test_an_offset_that_leaves_no_error_at_all_still_has_a_verdict():
+    result = fit(CLAIMS | {"copy": CLAIMS["claims"]}, "claims ~ noise + offset(copy)", None, KFold())
+    assert (result.validation.mse, tuilab.verdict(result).word) == (0, "no better than the mean")
+
+
 def test_a_wild_row_that_spoils_every_score_is_named():
     y = np.where(np.arange(400) == 122, 1e6, 3 * YEARS)
     assert "row 123 has" in tuilab.verdict(fit({"x": YEARS, "y": y}, "y ~ x", None, KFold())).reason

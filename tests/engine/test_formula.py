@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
-from tuilab.engine import Experiment, KFold, Linear, Ridge, TuilabError, fit
+from tuilab.engine import Experiment, KFold, Linear, Ridge, TimeOrdered, TuilabError, fit
 from tuilab.engine.frames import as_table
 from tuilab.engine.preparation import read_formula
 
@@ -185,6 +185,20 @@ def test_an_undefined_term_is_refused_unless_zero_is_chosen():
     np.testing.assert_allclose(list(result.estimates.values()), solved(y, np.ones(N), filled))
 
 
+def test_a_polynomial_of_an_undefined_value_is_zero_there_in_every_fold():
+    filled = np.log(np.where(a > 2, a - 2, 1))
+    result = fit(DATA, "y ~ poly(log(a - 2), 2)", None, KFold(3), undefined="zero")
+    np.testing.assert_allclose(list(result.estimates.values()), solved(y, np.ones(N), filled, filled**2))
+    plain = fit({"y": y, "x": filled}, "y ~ x + x^2", None, KFold(3))
+    np.testing.assert_allclose(result.validation.predicted, plain.validation.predicted)
+
+
+def test_a_scaled_target_that_cannot_be_turned_back_has_the_same_units_in_every_fold():
+    drifting = DATA | {"y": b * (y + np.arange(N)), "t": np.arange(N)}
+    scaled, plain = (fit(drifting, f"{each} ~ t", None, TimeOrdered()) for each in ("scale(y/b)", "I(y/b)"))
+    assert scaled.validation.r2 == pytest.approx(plain.validation.r2)
+
+
 def test_a_column_named_like_a_made_term_stays_apart():
     result = fit({"y": y, "a": a, "a^2": b, "(intercept)": b**2}, "y ~ . + a^2")
     assert list(result.estimates) == ["(intercept)", "a", "`a^2`", "`(intercept)`", "a^2"]
@@ -196,6 +210,28 @@ def test_the_dot_leaves_out_identifiers_text_and_nearly_empty_columns():
     assert list(result.estimates) == ["(intercept)", "a"]
     assert result.rows_used == N
     assert all(name in result.notices[0] for name in ("id", "note", "rare"))
+
+
+def without(values, rows):
+    return np.where(np.isin(np.arange(N), rows), np.nan, values)
+
+
+@pytest.mark.parametrize("missing", ["drop", "impute"])
+def test_the_dot_counts_gaps_only_on_rows_that_have_a_target(missing):
+    data = {"y": without(y, range(40)), "a": without(a, range(40)), "b": without(b, range(42, N))}
+    result = fit(data, "y ~ .", missing=missing)
+    assert (list(result.estimates), result.rows_used) == (["(intercept)", "a"], 20)
+    assert "leaves out b (18 of 20 missing)" in result.notices[0]
+
+
+def test_a_column_taken_away_from_the_dot_crowds_no_other_out():
+    data = {"y": y, "junk": without(b, range(18)), "more": without(b, range(18, 37)), "a": without(a, range(40, N))}
+    result = fit(data, "y ~ . - junk - more")
+    assert (list(result.estimates), result.rows_used) == (["(intercept)", "a"], 40)
+
+
+def test_a_column_named_beside_the_dot_is_not_said_to_be_left_out():
+    assert fit({"y": y, "a": a, "id": np.arange(N)}, "y ~ . + id").notices == ()
 
 
 @pytest.mark.parametrize(

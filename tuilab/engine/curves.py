@@ -157,11 +157,11 @@ def _on_fewer_rows(problem: Problem, folds: Folds, share: float) -> Point:
         labels = np.repeat([0, 1], [len(held_out), len(training)])
         keys = None if folds.keys is None else folds.keys[rows]
         one = replace(experiment, validation=_Given(Folds(labels, 1, "", keys=keys, forward=folds.forward)))
-        done = next(
-            event for event in stream(one, problem.table.take(rows), watched=False) if isinstance(event, FoldDone)
-        )
+        events = stream(one, problem.table.take(rows), watched=False)
+        own = next(event.problem for event in events if isinstance(event, Started))
+        done = next(event for event in events if isinstance(event, FoldDone))
         tested.append(done.scores)
-        trained.append(problem.scores(done.fitted.predict(problem.table.take(training)), training))
+        trained.append(own.scores(done.fitted.predict(problem.table.take(training)), slice(len(held_out), None)))
     size = round(float(np.mean([len(each.actual) for each in trained])))
     # A deviance is a total, which over so many fits would count each row several times.
     train, validation = ({**Scores.joined(each).to_dict(), "deviance": None} for each in (trained, tested))

@@ -77,7 +77,9 @@ class Blueprint:
                 with_baseline = self._needs_baseline(factor, place, table)
                 return Indicators.learned(table[name], with_baseline, dict(self.baselines).get(name))
             case Call("poly", (x, float(degree))):
-                return Powers.learned(x, int(degree), numbers, self._can_centre(factor, table))
+                # Centred powers that are 0 where x is undefined would stand for the centre, and not for 0.
+                may_be_zeroed = self.undefined_as_zero and not isinstance(x, str)
+                return Powers.learned(x, int(degree), numbers, not may_be_zeroed and self._can_centre(factor, table))
             case Call("spline", (x, float(size))):
                 return Spline.learned(x, int(size), numbers)
         return Values(learn(factor, numbers), (written_as_factor(factor),))

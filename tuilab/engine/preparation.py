@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.arrays import Floats, Indices, Mask
 from tuilab.engine.baselines import read_baselines
 from tuilab.engine.design import Blueprint
 from tuilab.engine.errors import TuilabError, counted, listed
@@ -35,7 +35,7 @@ class Problem:
         """Of predictions, in the target's own units, for these usable rows."""
         target, weights = self.blueprint.target, self.table.weights
         family = None if target.transformed else self.family
-        actual = target.learned(self.table).actual(self.table)
+        actual = target.actual(self.table)
         return Scores(actual[rows], predicted, None if weights is None else weights[rows], family)
 
 
@@ -72,13 +72,14 @@ def read_formula(experiment: Experiment, table: Table) -> Formula:
     """The experiment's formula, checked against the table, with `.` spelled out."""
     reserved = [table[name].name for name in experiment.reserved_columns]
 
-    def others(target: list[str]) -> tuple[list[str], list[str]]:
-        candidates = [column for column in table.columns if column.name not in target + reserved]
-        rows = len(table)
-        if experiment.where or experiment.exclude:
-            kept = np.flatnonzero(experiment.kept(table))
-            candidates, rows = [column.take(kept) for column in candidates], len(kept)
-        return _features(candidates, rows, experiment.missing == "impute")
+    def others(target: list[str], unwanted: set[str]) -> tuple[list[str], dict[str, str]]:
+        passed_over = {*target, *reserved, *unwanted}
+        candidates = [column for column in table.columns if column.name not in passed_over]
+        # A gap costs nothing on a row that is lost anyway.
+        usable = experiment.kept(table)
+        for column in (table[name] for name in target + reserved if table[name].missing):
+            usable &= ~column.gaps
+        return _features(candidates, usable, experiment.missing == "impute")
 
     return parse(experiment.formula, table, others)
 
@@ -96,21 +97,21 @@ def can_be_target(column: Column) -> bool:
     return column.kind == "numeric" and not column.identifier and len(present) > 1 and bool(np.ptp(present) > 0)
 
 
-def _features(candidates: list[Column], rows: int, impute: bool) -> tuple[list[str], list[str]]:
-    """The columns that `.` takes, and a phrase for each that it leaves out."""
+def _features(candidates: list[Column], usable: Mask, impute: bool) -> tuple[list[str], dict[str, str]]:
+    """The columns that `.` takes, judged on the `usable` rows, and the reason for each that it leaves out."""
     reasons: dict[str, str] = {}
-    complete = np.ones(rows, bool)
-    for column in sorted(candidates, key=lambda column: column.missing):
+    rows, complete = np.count_nonzero(usable), usable
+    gaps = {column.name: column.missing and np.count_nonzero(column.gaps & usable) for column in candidates}
+    for column in sorted(candidates, key=lambda column: gaps[column.name]):
         if column.identifier or column.kind == "text":
             reasons[column.name] = "an identifier" if column.identifier else "free text"
-        elif column.missing:
+        elif missing := gaps[column.name]:
             remaining = complete & ~column.gaps
-            if 2 * (rows - column.missing if impute else remaining.sum()) < rows:
-                reasons[column.name] = f"{column.missing:,} of {rows:,} missing"
+            if 2 * (rows - missing if impute else np.count_nonzero(remaining)) < rows:
+                reasons[column.name] = f"{missing:,} of {rows:,} missing"
             else:
                 complete = remaining
-    taken = [column.name for column in candidates if column.name not in reasons]
-    return taken, [f"{name} ({reason})" for name, reason in reasons.items()]
+    return [column.name for column in candidates if column.name not in reasons], reasons
 
 
 def _weights(column: Column) -> Floats:

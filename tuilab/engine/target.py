@@ -17,7 +17,8 @@ TINIEST = 1e-150
 class Target:
     """`label` is what is fitted and `name` is what is predicted and scored; a transform makes them differ.
 
-    A binary target has two `classes`, of which the second counts as 1.
+    A binary target has two `classes`, of which the second counts as 1. A transform that cannot be turned back, as in
+    `scale(y/area)`, is itself what is scored. So it is learned once, or the folds would predict in different units.
     """
 
     expression: Expression
@@ -40,18 +41,18 @@ class Target:
             target = cls(column.name, column.name, column.name, classes)
         else:
             label = expression if isinstance(expression, str) else written(expression)
-            target = cls(expression, label, label)
-        values = target.learned(table).fitted_scale(table)
+            target = cls(learn(expression, _numbers(expression, table)), label, label)
+        values = target.fitted_scale(table)
         lowest, highest = values.min(), values.max()
         if lowest == highest:
             raise TuilabError(f"The target {target.label} is constant, so there is nothing to predict.")
         if highest / 2 - lowest / 2 < TINIEST:
             raise TuilabError(f"The target {target.label} varies by less than 1e-150. Multiply it by a constant.")
         if isinstance(target.expression, Call):
-            restored = invert(target.learned(table).expression, values)
+            restored = invert(target.expression, values)
             slack = 1e-6 * np.abs(column.values).max()
             undone = restored is not None and np.allclose(restored, column.values, rtol=0, atol=slack)
-            target = replace(target, name=column.name) if undone else target
+            target = replace(target, expression=expression, name=column.name) if undone else target
         binary = lowest == 0 and highest == 1 and not (values % 1).any()
         return replace(target, classes=target.classes or ("0", "1")) if binary and not target.transformed else target
 
@@ -60,15 +61,15 @@ class Target:
         return self.name != self.label
 
     def learned(self, table: Table) -> "Target":
-        if not isinstance(self.expression, Call):
+        if not self.transformed:
             return self
-        return replace(self, expression=learn(self.expression, self._numbers(table)))
+        return replace(self, expression=learn(self.expression, _numbers(self.expression, table)))
 
     def fitted_scale(self, table: Table) -> Floats:
         if isinstance(self.expression, str) and self.classes:
             column = table[self.expression].as_categories()
             return np.array([level == self.classes[-1] for level in column.levels], float)[column.values]
-        values = evaluate(self.expression, self._numbers(table))
+        values = evaluate(self.expression, _numbers(self.expression, table))
         if undefined := len(values) - np.count_nonzero(np.isfinite(values)):
             raise TuilabError(
                 f"The target {self.label} is undefined on {counted(int(undefined), 'row')} of {len(values):,}. "
@@ -85,5 +86,6 @@ class Target:
         restored = invert(self.expression, predicted) if self.transformed else None
         return predicted if restored is None else restored
 
-    def _numbers(self, table: Table) -> dict[str, Floats]:
-        return {name: table[name].values for name in names_in(self.expression)}
+
+def _numbers(expression: Expression, table: Table) -> dict[str, Floats]:
+    return {name: table[name].values for name in names_in(expression)}

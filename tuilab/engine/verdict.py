@@ -7,7 +7,7 @@ import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.distributions import f_tail
-from tuilab.engine.metrics import Scores
+from tuilab.engine.metrics import Scores, WorstRow
 from tuilab.engine.sample import scattered
 from tuilab.engine.text import brief
 
@@ -61,7 +61,7 @@ def verdict(result: "Result") -> Verdict:
     percent = "over 99%" if gain > 0.99 else f"{brief(100 * gain, 2)}%"
     better = f"held-out {name} is {percent} below the baseline's"
     level = f"held-out {name} is {brief(held_out, 3)} and the baseline's is {brief(baseline, 3)}"
-    if gain < SPOILT_GAIN and rows >= ENOUGH_ROWS and not binary and 0.5 < (worst := result.worst_rows[0]).share <= 1:
+    if gain < SPOILT_GAIN and rows >= ENOUGH_ROWS and (worst := _spoiler(result)):
         advice = "Check that row, and if it is wrong, exclude it."
         return Verdict(
             "thrown by one row", f"row {worst.row + 1:,} has {worst.share:.0%} of the squared error. {advice}"
@@ -90,15 +90,19 @@ def error_name(result: "Result") -> str:
     return "log loss" if result.train.binary else "RMSE"
 
 
+def _spoiler(result: "Result") -> WorstRow | None:
+    """The row with most of the squared error, if one has, and if that error is what the fit is judged by."""
+    return None if result.train.binary else next((row for row in result.worst_rows if 0.5 < row.share <= 1), None)
+
+
 def _overfit(result: "Result", usual: float, besides: str) -> Verdict:
     """For a held-out error above the `usual` one, which overfitting is not the only cause of."""
     assert result.crossed
     train, held_out = error(result.train), error(result.crossed.scores)
     gap = f"{error_name(result)} is {brief(train, 3)} on training rows but {brief(held_out, 3)} on"
-    for worst in [] if result.train.binary else result.worst_rows[:1]:
-        if 0.5 < worst.share <= 1 and held_out * math.sqrt(1 - worst.share) <= usual:
-            advice = f"mostly through row {worst.row + 1:,}. Check that row, or try a simpler model."
-            return Verdict("thrown by one row", f"{gap} held-out ones, {advice}")
+    if (worst := _spoiler(result)) and held_out * math.sqrt(1 - worst.share) <= usual:
+        advice = f"mostly through row {worst.row + 1:,}. Check that row, or try a simpler model."
+        return Verdict("thrown by one row", f"{gap} held-out ones, {advice}")
     if result.crossed.folds.forward:
         return Verdict(f"overfit or drifting{besides}", f"{gap} later ones. Try a simpler model, or recent rows alone.")
     advice = "more rows or another model" if result.fit.chosen else "a simpler model, a penalty or more rows"

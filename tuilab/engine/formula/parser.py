@@ -10,6 +10,7 @@ power       = ("." | "(" terms ")" | "1/" operand | operand) ["^" number]
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NoReturn
 
 from tuilab.engine.errors import TuilabError, nearest
@@ -32,23 +33,31 @@ HIGHEST_DEGREE = 200
 ALIASES = {"ln": "log", "ns": "spline", "zscore": "scale", "i": "I"}
 CALLABLE = (*FUNCTIONS, *EXPANSIONS, "I", "offset")
 
-# Given the target's columns, the columns that `.` stands for and a phrase for each one left out.
-Others = Callable[[list[str]], tuple[list[str], list[str]]]
+# Given the target's columns and any to pass over: the columns that `.` stands for, and why each other is left out.
+Others = Callable[[list[str], set[str]], tuple[list[str], dict[str, str]]]
 
 
 def parse(text: str, table: Table, others: Others) -> Formula:
-    return Parser(text, table, others).formula()
+    """A column that the formula takes away again, as in `. - a`, is not to crowd another out of the `.`."""
+    unwanted: set[str] = set()
+    while True:
+        parser = Parser(text, table, others, unwanted)
+        formula = parser.formula()
+        if not formula.left_out or not (removed := set(parser.dot).difference(formula.inputs)):
+            return formula
+        unwanted |= removed
 
 
 class Parser:
-    def __init__(self, text: str, table: Table, others: Others) -> None:
+    def __init__(self, text: str, table: Table, others: Others, unwanted: set[str]) -> None:
         self.tokens = Tokens(text)
         self.table = table
-        self.others = others
+        self.others, self.unwanted = others, unwanted
         self.target: Expression = ""
         self.intercept = True
         self.offsets: list[Expression] = []
-        self.left_out: list[str] = []
+        self.dot: list[str] = []
+        self.left_out: dict[str, str] = {}
         self.depth = 0
 
     def formula(self) -> Formula:
@@ -67,7 +76,11 @@ class Parser:
         self.expect("end", "+ between terms")
         if (self.target,) in terms:
             raise TuilabError("The target is also a term, so it would predict itself. Remove it on the right.")
-        return Formula(self.target, in_fitting_order(terms), self.intercept, tuple(self.offsets), tuple(self.left_out))
+        formula = Formula(self.target, in_fitting_order(terms), self.intercept, tuple(self.offsets))
+        if not self.left_out:
+            return formula
+        used = set(formula.inputs)
+        return replace(formula, left_out=tuple(f"{x} ({why})" for x, why in self.left_out.items() if x not in used))
 
     def terms(self, outermost: bool = False) -> list[Term]:
         terms: list[Term] = []
@@ -126,8 +139,8 @@ class Parser:
     def group(self) -> list[Term]:
         first = self.tokens.next
         if self.tokens.accept("."):
-            names, self.left_out = self.others(names_in(self.target))
-            return [(name,) for name in names]
+            self.dot, self.left_out = self.others(names_in(self.target), self.unwanted)
+            return [(name,) for name in self.dot]
         if self.tokens.accept("("):
             with self.deeper():
                 terms = self.terms()
