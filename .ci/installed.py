@@ -3,14 +3,14 @@
 import asyncio
 
 from tuilab.app import Lab
-from tuilab.lab.draft import Draft
+from tuilab.lab.start import Start
 
 
 async def first_fit() -> None:
-    lab = Lab(Draft())
+    lab = Lab(Start())
     async with lab.run_test() as pilot, asyncio.timeout(60):
         await pilot.press("enter", "r")
-        while lab.session.findings is None:
+        while lab.holds_keys or lab.session.findings is None:
             await asyncio.sleep(0.05)
         print(*lab.session.findings.heading, sep="\n")
 
