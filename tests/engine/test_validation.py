@@ -149,6 +149,14 @@ def test_warm_started_glms_equal_cold_ones(family, formula, scheme, monkeypatch)
     np.testing.assert_allclose(quick.predict(table), fit(table, formula, model, weights="w").predict(table), rtol=1e-7)
 
 
+@pytest.mark.parametrize("family", ["binomial", "poisson", "gamma"])
+def test_many_rows_too_collinear_for_any_fold_to_start_warm_are_fitted_all_the_same(family):
+    table, model = many_rows(family), Linear(family=family)
+    table["year"] = 2000.0 + table["day"]
+    raw, centred = (fit(table, f"y ~ {terms}", model, KFold(3)) for terms in ("year + year^2", "poly(year, 2)"))
+    np.testing.assert_allclose(raw.validation.predicted, centred.validation.predicted, rtol=1e-6)
+
+
 @pytest.mark.parametrize("model", [Ridge(), Lasso(), Ridge(family="poisson")])
 @pytest.mark.parametrize("weights", ["", "w"])
 def test_the_ways_of_taking_many_rows_in_pieces_change_no_result(model, weights, monkeypatch):

@@ -126,7 +126,9 @@ class Chord:
         for step in range(MOST_STEPS):
             try:
                 with np.errstate(all="ignore"):
-                    fits = fits if step else self._prepare(current, unique=penalty is None)
+                    if not step and not len(fits := self._prepare(current, unique=penalty is None)):
+                        yield Approach(start.copy(), settled, np.inf)
+                        return
                     pulls, measured = self._pulls(current[fits], fits, len(current) == 1 and last[0] > SHORT)
                     loss = measured or loss
                     new, moved = self._step(current[fits], pulls, penalty, fits)
