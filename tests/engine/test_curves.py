@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tuilab
-from tuilab.engine import FoldColumn, KFold, Linear, TuilabError, fit
+from tuilab.engine import FoldColumn, KFold, Lasso, Linear, TuilabError, fit
 from tuilab.engine.curves import learning_curve, validation_curve
 
 CURVE = tuilab.load("curve", rows=40)
@@ -16,6 +16,11 @@ def test_a_curve_over_the_degree_is_the_separate_fits_and_shows_overfitting():
     low, right, high = points
     assert high.train["mse"] < right.train["mse"] < low.train["mse"]
     assert right.validation["mse"] < min(low.validation["mse"], high.validation["mse"])
+
+
+def test_a_curve_sets_aside_a_setting_that_its_values_leave_without_effect():
+    (point,) = validation_curve(CURVE, "y ~ x", Lasso(alpha_rule="one-se"), over="alpha", values=[0.1])
+    assert point.validation == fit(CURVE, "y ~ x", Lasso(alpha=0.1), KFold()).validation.to_dict()
 
 
 def test_a_value_that_fails_does_not_stop_the_curve():

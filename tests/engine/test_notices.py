@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from tuilab.engine import LAD, KFold, Linear, Ridge, TuilabError, fit
+from tuilab.engine.fits import SOLVED, Fit, LinearPredictor
+from tuilab.engine.models.base import Model
 
 rng = np.random.default_rng(0)
 x, noise = rng.uniform(0, 1, 300), rng.normal(size=300)
@@ -24,6 +26,18 @@ def test_a_term_that_nearly_reproduces_the_target_is_named(model):
     data = {"y": x + noise, "x": x, "close": x + noise + 0.2 * noise[::-1], "echo": 7 - 3 * (x + noise) + 0.01 * x**2}
     assert fit(data, "y ~ x + close", model).notices == ()
     assert fit(data, "y ~ .", model).notices[0].startswith("echo on its own nearly reproduces the target")
+
+
+def test_a_new_linear_model_is_not_lent_the_standard_errors_of_least_squares():
+    class Diagonal(Model):
+        name = "diagonal"
+
+        def train(self, sample, task):
+            yield from ()
+            return Fit(LinearPredictor(0.0, np.ones(1), task.family), SOLVED)
+
+    result = fit({"y": x + noise, "x": x}, "y ~ x", Diagonal())
+    assert [(each.estimate, each.std_error) for each in result.coefficients] == [(0, None), (1, None)]
 
 
 def test_an_optimum_at_the_edge_of_a_link_is_named_and_has_no_standard_errors():

@@ -99,9 +99,8 @@ def trace(experiment: Experiment, table: Table, over: str, values: Sequence[Valu
     if over not in known:
         reason = "No term is a column of numbers." if over == DEGREE.name else nearest(over, known)
         raise TuilabError(f"This experiment has no {over.replace('_', ' ')} to draw a curve over. {reason}")
-    for value in [known[over].parse(value) for value in np.ravel(np.array(values, object))] or _usual_values(
-        known[over]
-    ):
+    given = [known[over].parse(value) for value in np.ravel(np.array(values, object))]
+    for value in given or _usual_values(known[over]):
         try:
             if over == ROWS.name:
                 yield _on_fewer_rows(started.problem, started.folds, float(value))
@@ -129,10 +128,9 @@ def _usual_values(setting: Setting) -> Sequence[Value]:
 
 
 def _with_setting(experiment: Experiment, name: str, value: Value) -> Experiment:
-    change: dict[str, Any] = {name: value}
     if name in declared(type(experiment.model)):
-        return replace(experiment, model=replace(experiment.model, **change))
-    return replace(experiment, **change)
+        return replace(experiment, model=experiment.model.with_setting(name, value))
+    return experiment.with_setting(name, value)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ CV = Setting(
     at_least=2,
     name="cv",
 )
-SELECTS = Condition(lambda values: values["select"] != "off", "with select lasso or elastic-net")
+SELECTS = Condition.on("select", "lasso", "elastic-net")
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Experiment(RowChoice):
         float,
         at_least=0,
         at_most=1,
-        when=Condition(lambda values: values["select"] == "elastic-net", "with select elastic-net"),
+        when=Condition.on("select", "elastic-net"),
     )
     select_threshold: float = setting(
         0.0, "Keep a term if its penalised weight is larger in size than this.", float, at_least=0, when=SELECTS

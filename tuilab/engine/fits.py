@@ -64,6 +64,9 @@ class Ending(NamedTuple):
         return "finished" if self.on_purpose and self.reason == "out of steps" else self.reason
 
 
+SOLVED = Ending("converged", "solved exactly")
+
+
 class Path(NamedTuple):
     """A penalised fit at each of the falling `alphas`, one row an alpha, of which `alpha` is the one used.
 

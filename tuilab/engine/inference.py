@@ -147,14 +147,14 @@ class Inference:
     @cached_property
     def uncertainty(self) -> Uncertainty:
         means = self._summary.means[:-1] if self.task.design.intercept else None
-        usual = None if self.sample.weights is None else self._total_weight / len(self.sample)
+        usual = None if self.sample.weights is None else self.sample.weight / len(self.sample)
         return Uncertainty(self._root, means, self.dispersion, self._t_df, self.weights, usual)
 
     @cached_property
     def statistics(self) -> dict[str, float | None]:
         """The figures of the whole fit, on the scale that was fitted. Some are for least squares only."""
         rows, family = len(self.sample), self.predictor.family
-        deviance, null = self.predictor.loss(self.sample) * self._total_weight, self._null_deviance
+        deviance, null = self.predictor.loss(self.sample) * self.sample.weight, self._null_deviance
         explained = rows - self.df_residual - self.task.design.intercept
         likelihood = log_likelihood(family, self.sample, deviance)
         parameters = rows - self.df_residual + family.distribution.free_dispersion
@@ -214,10 +214,6 @@ class Inference:
     def _t_df(self) -> int | None:
         return self.df_residual if self.predictor.family.distribution.free_dispersion else None
 
-    @property
-    def _total_weight(self) -> float:
-        return len(self.sample) if self.sample.weights is None else float(self.sample.weights.sum())
-
     @cached_property
     def _mean(self) -> Floats:
         return self.predictor.predict(self.sample.X, self.sample.offset)
@@ -230,7 +226,7 @@ class Inference:
     @cached_property
     def _pearson(self) -> float:
         if self.predictor.family.squared:
-            return self.predictor.loss(self.sample) * self._total_weight
+            return self.predictor.loss(self.sample) * self.sample.weight
         weights, residuals = self._working
         return float(weights @ residuals**2)
 
@@ -263,4 +259,4 @@ class Inference:
         null: Any = LinearPredictor(0.0, np.empty(0), family)
         if self.task.design.intercept:
             null = drained(Linear().train(bare, self.task)).predictor
-        return float(null.loss(bare)) * self._total_weight
+        return float(null.loss(bare)) * self.sample.weight

@@ -20,6 +20,11 @@ class Condition:
     holds: Callable[[Mapping[str, Any]], bool]
     words: str
 
+    @classmethod
+    def on(cls, name: str, *words: str) -> Self:
+        """That the setting `name` is one of these words."""
+        return cls(lambda values: values[name] in words, f"with {name} {' or '.join(words)}")
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -143,6 +148,12 @@ class Settings:
             for name, declaration in declared(type(self)).items()
             if type(values[name]) is not type(declaration.default) or values[name] != declaration.default
         }
+
+    def with_setting(self, name: str, value: Value) -> Self:
+        """The same but for this setting. Any other that then has no effect goes back to its default."""
+        values = vars(self) | {name: value}
+        idle = {other: each.default for other, each in declared(type(self)).items() if not each.applies(values)}
+        return replace(self, **(idle | {name: value}))
 
     @classmethod
     def taking(cls, values: dict[str, Any], **others: Any) -> Self:

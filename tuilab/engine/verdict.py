@@ -26,8 +26,6 @@ BINS, LEAST_PATTERN, CHANCE, LEAST_LEFT = 8, 0.08, 1e-3, 1e-3
 # A fit that gains less than this is blamed on a row that has most of the error, among so many rows or more.
 SPOILT_GAIN, ENOUGH_ROWS = 0.2, 50
 MOST_ROWS, MOST_INPUTS = 2_000, 30
-# These fit their training rows closely by design, and predict no worse for it.
-ENSEMBLES = ("forest", "boosting")
 NO_BETTER = "no better than the mean"
 
 
@@ -56,7 +54,7 @@ def verdict(result: "Result") -> Verdict:
     # The log of an RMSE on few rows has a standard error of 1/sqrt(2 rows), and the gap must be two of those.
     usual = max(train * max(OVERFIT_RATIO, math.exp(math.sqrt(2 / rows))), train + OVERFIT_GAP * baseline)
     apart = not held_out <= usual
-    if apart and not (result.experiment.model.name in ENSEMBLES and gains):
+    if apart and not (result.experiment.model.memorises and gains):
         return _overfit(result, usual, "" if gain > 0 else f", and {NO_BETTER}")
     percent = "over 99%" if gain > 0.99 else f"{brief(100 * gain, 2)}%"
     better = f"held-out {name} is {percent} below the baseline's"

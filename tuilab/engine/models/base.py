@@ -16,6 +16,8 @@ from tuilab.engine.summary import Summary
 from tuilab.engine.target import Target
 from tuilab.engine.validation import Folds, inner_folds
 
+NO_LIKELIHOOD = "the usual ones hold only for a likelihood"
+
 
 class Task(NamedTuple):
     """What a model knows besides the numbers.
@@ -71,6 +73,8 @@ class Model(Settings):
     name: ClassVar[str]
     # What a chart of the loss counts along its x axis.
     step_name: ClassVar[str] = "step"
+    # Whether it fits its training rows closely by design, and predicts no worse for that.
+    memorises: ClassVar[bool] = False
 
     def train(self, sample: Sample, task: Task) -> BusyTraining:
         """Yield progress, if there is any to watch, and return the fit."""
@@ -92,7 +96,8 @@ class Model(Settings):
         return Family.of("binomial" if target.classes else "gaussian")
 
     def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
-        return Review(fit.ending)
+        """Standard errors are those of maximum likelihood, so a model has them only if it says so."""
+        return Review(fit.ending, withheld=NO_LIKELIHOOD)
 
     def path(self, fit: Fit, sample: Sample, task: Task) -> Path | None:
         """The fit at other strengths of the penalty, if there is one."""

@@ -43,6 +43,7 @@ class Boosting(Stopping, Grown):
 
     name = "boosting"
     step_name = "trees"
+    memorises = True
     learning_rate: float | str = setting(
         "auto", "The share of each tree that is added. Auto is 0.1.", float, words=("auto",), above=0, at_most=1
     )

@@ -31,6 +31,7 @@ class Forest(Grown):
 
     name = "forest"
     step_name = "trees"
+    memorises = True
     trees: int = setting(
         100, "How many trees to average. More are steadier, and slower.", int, at_least=1, at_most=10**5
     )

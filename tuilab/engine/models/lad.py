@@ -6,7 +6,7 @@ from typing import ClassVar
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, LinearPredictor, Training, drained, itself
-from tuilab.engine.models.base import Review, Task
+from tuilab.engine.models.base import NO_LIKELIHOOD, Review, Task
 from tuilab.engine.models.linear import Linear
 from tuilab.engine.models.linear_review import giveaways, judge_descent, rank_notice, unsolved
 from tuilab.engine.penalties import Penalty
@@ -55,7 +55,7 @@ class LAD(Linear):
             slack = NEAR_ENOUGH * max(least, NEAR_ENOUGH * float(sample.summary.deviations[-1]))
             ending, _, notice = judge_descent(ending, reached, least, slack, self.loss_name(task.family))
             notices.append(notice)
-        return Review(ending, tuple(filter(None, notices)), "the usual ones hold only for a likelihood", trusted)
+        return Review(ending, tuple(filter(None, notices)), NO_LIKELIHOOD, trusted)
 
     def family_for(self, target: Target) -> Family:
         return Family()

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from tuilab.engine.families import DISTRIBUTIONS, LINKS, Family
-from tuilab.engine.fits import Busy, BusyTraining, Ending, Fit, LinearPredictor, Training, busy, drained
+from tuilab.engine.fits import SOLVED, Busy, BusyTraining, Fit, LinearPredictor, Training, busy, drained
 from tuilab.engine.models.base import LeftOut, Model, Review, Task
 from tuilab.engine.models.descending import descended
 from tuilab.engine.models.linear_review import review_linear
@@ -22,7 +22,6 @@ from tuilab.engine.solvers.surfaces import LinearSurface
 from tuilab.engine.target import Target
 from tuilab.engine.text import brief
 
-SOLVED = Ending("converged", "solved exactly")
 LEAVING_OUT = "leaving out each row"
 
 

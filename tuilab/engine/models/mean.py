@@ -6,7 +6,7 @@ import numpy as np
 
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Ending, Fit, LinearPredictor, Training
+from tuilab.engine.fits import SOLVED, Fit, LinearPredictor, Training
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.sample import Sample
 
@@ -23,7 +23,7 @@ class Mean(Model):
             raise TuilabError("The mean takes no offset. Remove it, or use model linear with no other term.")
         means = sample.summary.means
         predictor = LinearPredictor(float(means[-1]), np.zeros(len(means) - 1), Family(task.family.name))
-        return Fit(predictor, Ending("converged", "solved exactly"))
+        return Fit(predictor, SOLVED)
 
     def objective(self, family: Family) -> str:
         return "Σ(y − b)² / 2n"

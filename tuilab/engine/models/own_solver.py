@@ -89,6 +89,5 @@ def _plain_problem(surface: LinearSurface) -> tuple[Floats, Floats]:
     """X and y with any offset and row weights folded in, so that the mean of (X w - y)² is the loss."""
     sample = surface.sample
     X = np.column_stack([np.ones((len(sample), int(surface.intercept))), (sample.X - surface.centres) / surface.scales])
-    y = sample.y if sample.offset is None else sample.y - sample.offset
-    roots = np.ones(len(y)) if sample.weights is None else np.sqrt(sample.weights / sample.weights.mean())
-    return X * roots[:, None], y * roots
+    roots = np.ones(len(X)) if sample.weights is None else np.sqrt(sample.weights / sample.weights.mean())
+    return X * roots[:, None], sample.net_y * roots

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Busy, BusyTraining, Fit, LinearPredictor, Path, Progress, busy, drained
+from tuilab.engine.fits import SOLVED, Busy, BusyTraining, Fit, LinearPredictor, Path, Progress, busy, drained
 from tuilab.engine.models.base import LeftOut, Review, Task
-from tuilab.engine.models.linear import LEAVING_OUT, SOLVED, Linear
+from tuilab.engine.models.linear import LEAVING_OUT, Linear
 from tuilab.engine.models.penalised_review import review_penalised
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
@@ -40,7 +40,7 @@ class Penalised(Linear):
         "minimum",
         "Take the least inner error, or the largest alpha within one SE of it.",
         words=("minimum", "one-se"),
-        when=Condition(lambda values: values["alpha"] == "auto", "with alpha auto"),
+        when=Condition.on("alpha", "auto"),
     )
     standardise: bool = setting(True, "Scale the terms alike, so that their units do not matter.", bool)
 

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from tuilab.engine.families import Family
-from tuilab.engine.fits import Ending, Fit, LinearPredictor, drained
+from tuilab.engine.fits import SOLVED, Fit, LinearPredictor, drained
 from tuilab.engine.networks.pieces import pieces
 from tuilab.engine.networks.units import Units
 from tuilab.engine.penalties import Penalty
@@ -14,14 +14,13 @@ from tuilab.engine.sample import Sample
 from tuilab.engine.solvers import irls
 from tuilab.engine.solvers.exact import least_squares
 from tuilab.engine.solvers.penalised import penalised_least_squares
-from tuilab.engine.summary import Moments, Summary, merged, moments, pooled
+from tuilab.engine.summary import Moments, Summary, merged, moments, pooled, stacked
 
 # Units are nearly collinear, so their cross-products alone would not do. With a penalty of at least this share
 # of their total variance added, five digits are left in the weakest direction, and the fit hardly uses that.
 FIRM = 1e-11
 # Directions with less than this share of the total variance are made of rounding.
 EMPTY = 1e-14
-SOLVED = Ending("converged", "solved exactly")
 
 
 def ridge_on(units: Units, alpha: float) -> Penalty | None:
@@ -49,8 +48,7 @@ def _in_pieces(units: Units, points: Sample) -> Iterator[Sample]:
 
 def _moments(units: Units, points: Sample) -> Moments:
     def joined(a: Moments, b: Moments) -> Moments:
-        both = Moments(*map(np.array, zip(a, b, strict=True)))
-        return Moments(*(field[0] for field in pooled(both, np.ones((1, 2)))))
+        return Moments(*(field[0] for field in pooled(stacked([a, b]), np.ones((1, 2)))))
 
     return reduce(joined, (moments(piece.columns, piece.net_y, piece.weights) for piece in _in_pieces(units, points)))
 

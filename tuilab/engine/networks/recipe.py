@@ -8,13 +8,7 @@ from tuilab.engine.settings import Condition, setting
 
 COUNTED = ("k-means", "random", "ols")
 WIDTH_RULES = ("spread", "nearest", "neighbours")
-
-
-def _with(name: str, *words: str) -> Condition:
-    return Condition(lambda values: values[name] in words, f"with {name} {' or '.join(words)}")
-
-
-INCREMENTAL = _with("placement", "incremental")
+INCREMENTAL = Condition.on("placement", "incremental")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +25,7 @@ class Recipe(Conditioning):
         int,
         words=("auto",),
         at_least=1,
-        when=_with("placement", *COUNTED),
+        when=Condition.on("placement", *COUNTED),
     )
     radius: float | str = setting(
         "auto",
@@ -64,15 +58,19 @@ class Recipe(Conditioning):
         float,
         at_least=1e-6,
         at_most=1e6,
-        when=_with("width", "nearest"),
+        when=Condition.on("width", "nearest"),
     )
     neighbours: int = setting(
-        2, "σ is the mean distance to this many nearest centres.", int, at_least=1, when=_with("width", "neighbours")
+        2,
+        "σ is the mean distance to this many nearest centres.",
+        int,
+        at_least=1,
+        when=Condition.on("width", "neighbours"),
     )
     refinements: int = setting(
         20,
         "How many times to move the centres and then the widths.",
         int,
         at_least=1,
-        when=_with("width", "alternating"),
+        when=Condition.on("width", "alternating"),
     )

@@ -87,10 +87,6 @@ def adam(unit: float) -> Rule:
     return rule
 
 
-def _with(*solvers: str) -> Condition:
-    return Condition(lambda values: values["solver"] in solvers, "with solver " + " or ".join(solvers))
-
-
 @dataclass(frozen=True, kw_only=True)
 class Descent(Stopping):
     solver: str = setting("gd", "How the weights are found.", words=GRADIENT_SOLVERS)
@@ -117,7 +113,7 @@ class Descent(Stopping):
         int,
         words=("auto",),
         at_least=1,
-        when=_with("minibatch", "momentum", "adam"),
+        when=Condition.on("solver", "minibatch", "momentum", "adam"),
     )
     momentum: float = setting(
         0.9,
@@ -125,13 +121,13 @@ class Descent(Stopping):
         float,
         at_least=0,
         below=1,
-        when=_with("momentum"),
+        when=Condition.on("solver", "momentum"),
     )
     shuffle: bool = setting(
         True,
         "Take the rows in a new random order on each pass.",
         bool,
-        when=_with("minibatch", "widrow-hoff", "momentum", "adam"),
+        when=Condition.on("solver", "minibatch", "widrow-hoff", "momentum", "adam"),
     )
     start: str = setting(
         "zero",
