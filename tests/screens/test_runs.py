@@ -12,6 +12,7 @@ import pytest
 
 import tuilab
 from tuilab.engine import KFold, fit
+from tuilab.keeping.home import home
 from tuilab.keeping.store import Store
 
 
@@ -119,3 +120,17 @@ async def test_the_open_data_is_never_overwritten_and_the_cursor_follows_a_new_r
         await user.press("E enter enter h e tab enter")
         await user.sees("heat.csv is your data")
     assert Path("heat.csv").read_text() == rows
+
+
+async def test_the_offer_to_resume_gives_way_to_another_fit_and_can_still_be_taken(lab):
+    (home() / "drafts").mkdir(parents=True)
+    left = {"format": 1, "data": "engel", "formula": "food ~ income", "values": {}}
+    (home() / "drafts" / "left.json").write_text(json.dumps(left))
+    async with lab("anscombe") as user:
+        await user.settles()
+        await user.sees("Press R to resume")
+        await user.press("r")
+        await user.sees("held-out RMSE")
+        assert "resume" not in user.screen
+        await user.press("R")
+        await user.sees("engel · food")

@@ -54,7 +54,8 @@ class Suite:
     def notice(self) -> Notice | None:
         notice, playback = self.session.notice, self.session.playback
         if notice is None:
-            return offer_of(self.abandoned) if self.abandoned else None
+            # Once another fit is run, the offer gives up its room. Its key still works.
+            return offer_of(self.abandoned) if self.abandoned and not playback else None
         # A divergence is told once the replay has shown it.
         if (
             not notice.passing
