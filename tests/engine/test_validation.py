@@ -99,6 +99,14 @@ def test_iterative_solvers_validate_as_the_plain_loop_does(model, formula, schem
     np.testing.assert_allclose(result.validation.predicted, plain_loop(table, formula, model, result), rtol=1e-8)
 
 
+def test_a_fold_at_one_end_of_a_polynomial_keeps_every_power():
+    day = np.arange(300.0)
+    table = {"y": np.sin(day / 40) + np.random.default_rng(0).normal(0, 0.2, 300), "day": day}
+    result = fit(table, "y ~ poly(day, 12)", Linear(), TimeOrdered("day"))
+    first = np.polynomial.Polynomial.fit(day[:50], table["y"][:50], 12)
+    np.testing.assert_allclose(result.validation.folds[0].predicted, first(day[50:100]), rtol=1e-6)
+
+
 @pytest.mark.parametrize("model", [Ridge(alpha=0.3), Lasso(), ElasticNet(alpha=0.02, family="gamma"), LAD()])
 @pytest.mark.parametrize("formula", ["y ~ a + twin + b + g + spike", "y ~ poly(a, 3) + rare"])
 def test_penalties_and_their_tuning_validate_as_the_plain_loop_does(model, formula):

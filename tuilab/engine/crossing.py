@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from tuilab.engine.crossed import Crossed
 from tuilab.engine.design import Design
 from tuilab.engine.errors import TuilabError, counted, listed
 from tuilab.engine.events import Event, FoldDone, Step, Trial, Working
-from tuilab.engine.fits import Fit, mapped
+from tuilab.engine.fits import Fit, drained, mapped
 from tuilab.engine.fitted import Fitted
 from tuilab.engine.metrics import HeldOutScores, Scores
 from tuilab.engine.models.base import Task
 from tuilab.engine.preparation import Problem
 from tuilab.engine.sample import Partition, Sample
 from tuilab.engine.selection import selected
+from tuilab.engine.solvers.exact import least_squares
 from tuilab.engine.validation import Folds
 
 LEAK = (
@@ -76,6 +77,8 @@ def _one_round(
     """Fill in `scores` and `fits` for one division of the rows, whose folds are numbered from `first`."""
     experiment, design = problem.experiment, task.design
     partition = None if relearn.all() else Partition(sample, folds)
+    shares_powers = "poly" in problem.blueprint.functions and not experiment.learn_on_all_rows
+    dependent = cache(lambda: Fitted(design, least_squares(sample.summary, design.intercept, task.family)).dropped)
     pending = np.ones(folds.count, bool)
     ready: dict[int | None, Fit] = {}
     if partition and (experiment.select == "off" or design.kept is not None):
@@ -98,6 +101,11 @@ def _one_round(
             own = task._replace(design=trial.design, keys=keys, watched=task.watched and not fits)
             trial = yield from selected(trial, own, experiment)
             fit = yield from train(problem, trial, own)
+        dropped = shares_powers and trial.design is design and Fitted(design, fit.predictor).dropped
+        if dropped and dropped != dependent():
+            # Powers about the centre of all rows can run out of digits on rows to one side, where their own would not.
+            trial = Trial(first + fold, *_relearned(problem, folds, fold))
+            fit = drained(train(problem, trial, task._replace(watched=False)))
         assert trial.held_out is not None
         span = slice(folds.bounds[fold], folds.bounds[fold + 1])
         predicted = fit.predictor.predict(trial.held_out.X, trial.held_out.offset)
