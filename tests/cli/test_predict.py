@@ -191,3 +191,22 @@ def test_the_examples_in_the_manual_run(tuilab, capsys):
     assert any(text.startswith("prediction,") for text in printed)
     exec(blocks("python"), {})
     assert "extrapolation in weight" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("cell", "expected"), [("2,500", 2500), ("2,5", 2.5)])
+def test_a_decimal_point_between_semicolons_is_remembered(tuilab, cell, expected):
+    Path("training.csv").write_text("y;x\n1000.5;1,000.5\n2000;2,000\n4000.25;4,000.25\n")
+    tuilab("fit", "training.csv", "y ~ x", "--save", "m.json")
+    Path("new.csv").write_text(f"id;x\n1;{cell}\n")
+    (row,) = csv.DictReader(io.StringIO(tuilab("predict", "m.json", "new.csv")))
+    assert float(row["prediction"]) == pytest.approx(expected)
+
+
+def test_one_columns_date_order_is_not_forced_on_another_that_differed_in_training(tuilab):
+    days = range(1, 29)
+    Path("training.csv").write_text("y,a,b\n" + "".join(f"{i},{i}/01/2024,02/{i * i % 28 + 1}/2024\n" for i in days))
+    tuilab("fit", "training.csv", "y ~ a + b", "--save", "m.json")
+    rows = csv.DictReader(io.StringIO(tuilab("predict", "m.json", "training.csv")))
+    assert [float(row["prediction"]) for row in rows] == pytest.approx(list(days))
+    Path("new.csv").write_text("a,b\n03/01/2024,02/05/2024\n")
+    assert "whether the day or the month" in tuilab("predict", "m.json", "new.csv", status=2)

@@ -152,6 +152,13 @@ def test_numbers_become_dates_on_request(column_of, number):
     assert cells(column_of([number, "", number], as_dates="x")["x"]) == [moment(2024, 1, 1), None, moment(2024, 1, 1)]
 
 
+@pytest.mark.parametrize("number", ["45292", "20240101", "1704067200", "2024"])
+def test_a_code_for_missing_is_no_date_and_does_not_change_the_others(column_of, number):
+    table = column_of([number, "-999", number], as_dates="x", missing_markers="-999")
+
+    assert cells(table["x"]) == [moment(2024, 1, 1), None, moment(2024, 1, 1)]
+
+
 def test_kinds_can_be_set_for_one_or_many_columns(read):
     text = "id,q1,q2,Zip\n1,1.10,10,007\n2,1.1,9,012\n"
     table = read(text, as_categories="q*", as_numbers="id, zip")

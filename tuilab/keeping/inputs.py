@@ -89,12 +89,10 @@ def typed_row(cells: Mapping[str, str], inputs: Sequence[Input]) -> Table:
 
 
 def _read_as(column: Column, kind: Kind, conventions: Conventions) -> Column:
-    rows = np.flatnonzero(~column.gaps)
     if not (words := [level for level in column.levels if not is_gap(level) and level not in conventions.markers]):
         return Column(column.name, kind, np.full(len(column.values), np.nan))
-    cells = Cells(np.full(len(column.values), np.nan), rows, column.values[rows], list(column.levels))
     try:
-        return read_column(column.name, cells, kind, conventions)
+        return read_column(column.name, Cells.of(column), kind, conventions)
     except TuilabError:
         example = " such as 2024-01-31" * (kind == "date")
         raise TuilabError(f"{column.name} must be {NOUNS[kind]}{example}, not {words[0]!r}.") from None

@@ -27,6 +27,7 @@ from tuilab.readers.spelling import MARKERS
 # The reading settings that say how a user's files are written. A file that contradicts the layout is read without it.
 LAYOUT = ("encoding", "separator", "header_row", "decimal")
 CARRIED = (*LAYOUT, "date_order", "missing_markers", "keep_markers")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 SORTS = {".arff": "an ARFF file"} | dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "a workbook")
 NOT_NUMBERS = re.compile("is not a number|are not numbers")
 ABOUT_FITTING = re.compile(r"\. in a formula|distort a fit|A fit that uses it|of mostly missing columns")
@@ -35,10 +36,12 @@ COMMA = "Numbers were read with a decimal comma, as in training. If that is wron
 
 def carried_reading(result: Result) -> dict[str, Value]:
     """The user's own reading settings, and what the training file showed that a few new rows may not."""
-    source, detected = result.experiment.data, result.problem.table.reading
+    source, detected = result.experiment.data, dict(result.problem.table.reading)
     given = {name: value for name, value in (source.changed() if source else {}).items() if name in CARRIED}
-    unusual = [("header_row", "none"), ("decimal", "comma")]
-    return {name: value for name, value in detected if name == "date_order" or (name, value) in unusual} | given
+    unusual = [("header_row", "none"), ("decimal", "comma"), *(("date_order", order) for order in DATE_ORDERS)]
+    if detected.get("separator") == "semicolon":
+        unusual.append(("decimal", "point"))
+    return {name: value for name, value in detected.items() if (name, value) in unusual} | given
 
 
 def read_rows(

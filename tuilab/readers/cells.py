@@ -11,6 +11,7 @@ from itertools import compress, count
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.table import Column
 
 # Past this, a float no longer holds every whole number, so the cell may be a code that must stay as written.
 LARGEST_PLAIN = 2.0**53
@@ -29,6 +30,13 @@ class Cells:
     codes: Indices
     spellings: list[str]
     mark: str = "point"
+
+    @classmethod
+    def of(cls, column: Column) -> "Cells":
+        """A column's values as spellings, to be read again as another kind."""
+        column = column.as_categories()
+        rows = np.flatnonzero(~column.gaps)
+        return cls(np.full(len(column.values), np.nan), rows, column.values[rows], list(column.levels))
 
     @cached_property
     def counts(self) -> Indices:

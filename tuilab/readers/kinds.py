@@ -16,6 +16,7 @@ from tuilab.engine.table import Column, Kind
 from tuilab.readers import labels
 from tuilab.readers.cells import LARGEST_PLAIN, Cells
 from tuilab.readers.numerals import INFINITY, Numeral, numeral, shown_mark, values_of
+from tuilab.readers.overrides import without_markers
 from tuilab.readers.report import Report, quoted
 from tuilab.readers.spelling import ERROR_CELLS, MARKERS, MARKERS_AMONG_VALUES, all_tidied
 
@@ -54,7 +55,8 @@ def read_column(name: str, cells: Cells, kind: Kind | None, table: Conventions) 
     if column and kind == "date":
         from tuilab.readers.dates import dates_from_numbers
 
-        return Column(name, "date", dates_from_numbers(column.values))
+        # The numbers' size tells what they count, so a code such as -999 must go first.
+        return Column(name, "date", dates_from_numbers(without_markers(column, table.markers).values))
     if column is None and kind in (None, "date"):
         column = reader.dates()
     if column is None and kind in ("numeric", "date"):
@@ -228,7 +230,9 @@ class _Reader:
         if len(self.cells.plain):
             return _Reader(self.name, self.cells.spelled_out(), "date", self.table).dates()
         if dates.order:
-            self.table.report.reading["date_order"] = dates.order
+            # No one order may be recorded for a table whose columns differ, since new rows would be read by it.
+            reading = self.table.report.reading
+            reading["date_order"] = dates.order if reading.get("date_order") in (None, dates.order) else "mixed"
         if dates.short_years and self.table.date_order == "auto":
             day = np.datetime64(int(seconds[read][0]), "s").astype("datetime64[D]")
             self.say(

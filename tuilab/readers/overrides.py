@@ -1,6 +1,7 @@
 """The user's own reading decisions: which of them apply, and the markers and column kinds that they name."""
 
 import csv
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -66,7 +67,7 @@ def _matching(item: str, names: list[str]) -> list[str]:
     return [name for name in names if fnmatchcase(name, pattern)] or [empty[item].name]
 
 
-def without_markers(column: Column, markers: list[str]) -> Column:
+def without_markers(column: Column, markers: Collection[str]) -> Column:
     """The column with the user's markers as gaps. Numbers match by value, so -999 covers -999.0."""
     if not markers or column.kind == "date":
         return column
@@ -101,8 +102,5 @@ def _converted(column: Column, kind: Kind, report: Report) -> Column:
         return replace(column.as_categories(), kind=kind, identifier=False)
     if column.kind in (kind, "date"):
         return replace(column, kind=kind, identifier=False)
-    column = column.as_categories()
-    rows = np.flatnonzero(~column.gaps)
-    cells = Cells(np.full(len(column.values), np.nan), rows, column.values[rows], list(column.levels))
-    read = read_column(column.name, cells, kind, Conventions(lines=(), mark="point", report=report))
+    read = read_column(column.name, Cells.of(column), kind, Conventions(lines=(), mark="point", report=report))
     return replace(read, about=column.about)

@@ -13,7 +13,7 @@ MARKERS_AMONG_VALUES = frozenset(
     ["none", "na", "n/a", "n.a.", "nan", "-nan", "null", "missing", "-", "--", "---", "–", "—", ".", ".."]
 )
 UNSEEN = str.maketrans("\xa0\u2007\u2009\u202f\u3000", "     ", "\0\u200b\u200e\u200f\ufeff")
-# Loose on purpose: it tells data from names, and numbers.py and dates.py do the reading.
+# Loose on purpose: it tells data from names, and numerals.py and dates.py do the reading.
 VALUE = re.compile(
     r"[-+−(<>$€£¥ ]{0,4}[.,]?\d(?:[\d.,'’/:TZ+-]| (?=\d{3}\b|\d\d?:))*+(?:[eE][-+]?\d+)?(?: ?[%€£)]| ?[AP]M)?"
     r"|(?i:[-+]?inf|(?:\d\d?[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -]\d[\d, :]+)"
