@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -133,3 +134,35 @@ def test_a_curve_is_printed_as_a_table_or_as_json(tuilab):
     weak, strong = tuilab(*arguments, "--json")["points"]
     assert weak["train"]["rmse"] < strong["train"]["rmse"]
     assert f"{strong['validation']['rmse']:.2f}" in tuilab(*arguments, "--plot")
+
+
+@pytest.mark.parametrize(
+    ("written", "flags", "meant"),
+    [
+        ('group-column = "model"', "--cv 3", "--group-column model --cv 3"),
+        ('time-column = "acceleration"', "--cv 3", "--time-column acceleration --cv 3"),
+        ('group-column = "model"\ncv = 4', "--group-column cylinders", "--group-column cylinders --cv 4"),
+        ('group-column = "model"\ncv = 4', "--repeats 2", "--repeats 2 --cv 4"),
+        ('group-column = "model"\ncv = 4', "--cv loo", "--cv loo"),
+        ('cv = "loo"', "--group-column model", "--group-column model"),
+        ("holdout = 0.3", "--cv 3", "--cv 3"),
+    ],
+)
+def test_a_flag_replaces_only_the_validation_keys_that_cannot_go_with_it(tuilab, tmp_path, written, flags, meant):
+    (file := tmp_path / "e.toml").write_text(f'data = "autompg"\nformula = "mpg ~ weight"\n{written}')
+    assert tuilab("run", file, *flags.split()) == tuilab("fit", "autompg", "mpg ~ weight", *meant.split())
+
+
+def test_a_data_file_whose_name_starts_with_a_tilde_is_found(tuilab, tmp_path):
+    (tmp_path / "~old.csv").write_text("x,y\n1,3\n2,5\n3,8\n")
+    (tmp_path / "e.toml").write_text('data = "~old.csv"')
+    assert tuilab("run", tmp_path / "e.toml", "--json")["rows_used"] == 3
+
+
+def test_a_reader_who_stops_early_does_not_cost_the_files(tmp_path):
+    exports = "--export", "predictions", "--export", f"coefficients={tmp_path / 'c.csv'}"
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        done = subprocess.run([sys.executable, "-m", "tuilab", "fit", "engel", *exports], stdout=pipe)
+    assert done.returncode == 141 and "log(income)" in (tmp_path / "c.csv").read_text()

@@ -112,3 +112,17 @@ def test_the_manuals_examples_run(said, tmp_path, monkeypatch, capsys):
         assert "verdict" in said(line.removeprefix("tuilab "))
     exec("\n".join(blocks("python")), {})
     assert "verdict" in capsys.readouterr().out
+
+
+def test_swept_files_are_found_beside_the_grid_and_swept_folds_keep_its_groups(said, tmp_path):
+    for name, rows in (("a", 20), ("b", 30)):
+        (tmp_path / f"{name}.csv").write_text("g,x,y\n" + "".join(f"{i % 5},{i},{i * i}\n" for i in range(rows)))
+    (tmp_path / "grid.toml").write_text('data = ["a.csv", "b.csv"]\nformula = "y ~ x"\ngroup-column = "g"\ncv = 4')
+    assert [group["about"] for group in said(f"sweep {tmp_path}/grid.toml --over cv=2,3 --json")["groups"]] == [
+        f"y · {rows} rows · {folds} folds grouped by g, seed 0" for rows in (20, 30) for folds in (2, 3)
+    ]
+
+
+def test_quotes_keep_a_swept_value_whole_and_are_no_part_of_it(said):
+    groups = said("""sweep autompg mpg~weight --over 'exclude="1,2",3' --json""")["groups"]
+    assert [group["about"].split(" · ")[1] for group in groups] == ["396 rows", "397 rows"]

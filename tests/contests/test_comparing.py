@@ -1,6 +1,7 @@
 """Models are ranked on the same folds, and their gaps are tested only where the test holds."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import tuilab
-from tuilab.contests import compare, comparison
+from tuilab.contests import compare, comparison, sweep
 from tuilab.contests.noise import corrected_p
 from tuilab.engine import (
     Experiment,
@@ -17,6 +18,7 @@ from tuilab.engine import (
     KFold,
     LeaveOneOut,
     Linear,
+    OwnSolver,
     RepeatedKFold,
     Ridge,
     TimeOrdered,
@@ -171,3 +173,15 @@ def test_models_given_as_values_run_with_their_own_settings():
 @pytest.mark.parametrize(("formula", "said"), [("y ~ x + up", False), ("y ~ w", True)])
 def test_it_is_said_when_nothing_beats_the_mean(formula, said):
     assert ("No model is shown" in str(compare(DATA, formula, models=["mean", "linear"]))) == said
+
+
+def test_a_solver_of_ones_own_can_be_ranked(cars):
+    mine = OwnSolver(lambda X, y: [np.linalg.lstsq(X, y)[0]])
+    first, second = compare(cars, "mpg ~ weight", models=["linear", mine]).standings
+    assert first.score.validation["rmse"] == pytest.approx(second.score.validation["rmse"])
+
+
+@pytest.mark.parametrize("contest", [compare, partial(sweep, over={"seed": [1, 2]})])
+def test_a_setting_for_reading_is_refused_for_a_table_that_is_read_already(cars, contest):
+    with pytest.raises(TuilabError, match="read already, so missing_markers"):
+        contest(cars, "mpg ~ weight", missing_markers="3504")

@@ -67,7 +67,8 @@ def test_a_mistaken_grid_is_refused(cars, over, message):
 
 
 def test_values_are_split_outside_brackets_and_quotes():
-    assert list(split_values("y ~ poly(x, 2), y ~ `a,(b`,y ~ x")) == ["y ~ poly(x, 2)", "y ~ `a,(b`", "y ~ x"]
+    assert split_values("y ~ poly(x, 2), y ~ `a,(b`,y ~ x") == ["y ~ poly(x, 2)", "y ~ `a,(b`", "y ~ x"]
+    assert split_values("'a,b', town = 'a,b',") == ["a,b", "town = 'a,b'"]
 
 
 def test_failures_do_not_stop_the_rest(cars):

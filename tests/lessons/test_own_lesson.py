@@ -170,3 +170,12 @@ def test_the_list_has_the_tour_and_then_the_course(capsys):
 
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[:14]] == names
     assert names[:2] == ["tour", "least-squares"]
+
+
+def test_an_empty_place_means_the_usual_one(written):
+    assert find(written(step(CARS + 'screen = ""'))).steps[0].screen == "train"
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_an_infinite_figure_is_not_written_as_a_share(written):
+    assert said(written(step('data = "penguins"\nformula = "body_mass_g ~ 1"', "{factor[(intercept)]}"))) == "inf"

@@ -1,7 +1,6 @@
 """Files that a command is asked to write, checked before any long work begins."""
 
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -70,26 +69,15 @@ def check_writable(paths: Sequence[Path], read: Iterable[str], force: bool) -> N
 
 
 def write_exports(wanted: Iterable[Wanted], subject: Experiment | Result, force: bool) -> None:
-    for export, path in wanted:
+    # Printing comes last, since it fails if its reader has stopped.
+    for export, path in sorted(wanted, key=lambda each: each.path is None):
         write(path, export.text(subject), force)
 
 
 def write(path: Path | None, text: str, force: bool) -> None:
     if path is None:
-        _print(text)
+        print(text, end="", flush=True)
         return
     from tuilab.keeping.home import write_atomically
 
     write_atomically(path, text, private=False, overwrite=force)
-
-
-def _print(text: str) -> None:
-    try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        # Python would otherwise try again on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise TuilabError(f"The output is cut short: {error.strerror}. Send it somewhere else.") from None

@@ -58,7 +58,7 @@ def _grid(options: Namespace) -> tuple[dict[str, Any], dict[str, list[Any]]]:
             raise TuilabError(f"--over takes a name and its values, as in --over alpha=0.1,1, not {text!r}.")
         if not isinstance(given.setdefault(name, []), list):
             raise TuilabError(f"{name.replace('_', ' ').capitalize()} is both given and swept. Remove one of the two.")
-        given[name] += filter(None, split_values(values))
+        given[name] += split_values(values)
     if options.data.lower().endswith(".toml"):
         settings = read_settings(Path(options.data), given)
     elif "data" in given:

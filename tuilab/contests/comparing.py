@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tuilab.contests.board import Board, Entry
-from tuilab.contests.playing import UNVALIDATED, Boards, final, play, workers_for
+from tuilab.contests.playing import UNVALIDATED, Boards, final, play, refuse_reading, workers_for
 from tuilab.contests.scoring import Failure
 from tuilab.engine import Experiment, KFold, Started, Table, TuilabError
 from tuilab.engine.errors import counted, listed
@@ -53,6 +53,7 @@ def compare(
 
     `settings` are `family`, `link` and those of `fit`. The models run in `jobs` local processes, or on the `executor`.
     """
+    refuse_reading(settings)
     flat = Experiment(None, formula, validation=validation or KFold()).to_settings() | settings
     experiment = replace(Experiment.from_settings({**flat, "data": ""}), data=None)
     return final(comparison(experiment, as_table(data), models, workers_for(jobs, executor)))
@@ -78,7 +79,7 @@ def comparison(
 
     def seconds(name: str) -> float:
         fit, cells = COSTS.get(name, (0.0, 0.0))
-        summarised = problem.family.squared and name != "lad" and _has_family(name)
+        summarised = problem.family.squared and name != "lad" and _has_family(model_type(name))
         return (folds.count + 1) * (fit + cells * len(problem.table) * terms / 1e6) * (SUMMARISED if summarised else 1)
 
     entries = []
@@ -98,13 +99,13 @@ def comparison(
     return play(board, {experiment.data: table}, workers)
 
 
-def _has_family(name: str) -> bool:
-    return "family" in declared(model_type(name))
+def _has_family(model: type[Model]) -> bool:
+    return "family" in declared(model)
 
 
 def _family_notices(problem: Problem, entries: list[Entry]) -> tuple[str, ...]:
-    running = dict.fromkeys(each.experiment.model.name for each in entries if each.experiment and not each.outcome)
-    others = [name for name in running if not _has_family(name) and name != "mean"]
+    running = dict.fromkeys(type(each.experiment.model) for each in entries if each.experiment and not each.outcome)
+    others = [model.name for model in running if not _has_family(model) and model.name != "mean"]
     if problem.family.squared or problem.blueprint.target.classes or not others:
         return ()
     family = f"The {problem.family.name} family with the {problem.family.link_name} link"

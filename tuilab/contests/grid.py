@@ -1,6 +1,7 @@
 """From settings and lists of values to the points of a sweep."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, product
@@ -13,6 +14,7 @@ from tuilab.engine.models import MODELS, model_type
 from tuilab.engine.settings import Setting, Value, declared
 
 MOST_POINTS = 2_000
+QUOTED = re.compile(r"""('[^']*'|"[^"]*")""")
 TEXTS = {name: Setting("", "", str, name=name) for name in ("data", "formula")}
 
 
@@ -96,7 +98,12 @@ def _effective(settings: dict[str, Any]) -> dict[str, Any]:
     return kept
 
 
-def split_values(text: str) -> Iterator[str]:
+def split_values(text: str) -> list[str]:
+    """The values of a list as it is typed. Quotes round a whole value are not part of it."""
+    return [value[1:-1] if QUOTED.fullmatch(value) else value for value in _split(text) if value]
+
+
+def _split(text: str) -> Iterator[str]:
     """At each comma outside brackets and quotes, so that `y ~ poly(x, 2), y ~ x` is two formulas."""
     depth, quote, start = 0, "", 0
     for place, character in enumerate(text):

@@ -12,6 +12,7 @@ from tuilab.contests.dispatch import JOBS, Job, outcomes
 from tuilab.contests.journal import Journal
 from tuilab.contests.scoring import Failure, Score
 from tuilab.engine import Table, TuilabError
+from tuilab.engine.settings import declared
 from tuilab.engine.source import Source
 
 Boards = Generator[Board, None, None]
@@ -56,6 +57,16 @@ def final(boards: Iterable[Board]) -> Board:
         reasons = dict.fromkeys(entry.outcome.reason for entry in board.entries if isinstance(entry.outcome, Failure))
         raise TuilabError(f"No {board.kind} has a score.", *list(reasons)[:MOST_REASONS])
     return board
+
+
+def refuse_reading(names: Iterable[object]) -> None:
+    """On a table that was handed over in Python, a setting for reading would silently do nothing."""
+    for name in names:
+        if str(name).replace("-", "_") in ("data", *declared(Source)):
+            raise TuilabError(
+                f"The data is read already, so {name} cannot be set or swept here. "
+                "Give it to tuilab.load, or use `tuilab sweep`."
+            )
 
 
 def workers_for(jobs: object, executor: Executor | None) -> int | Executor:

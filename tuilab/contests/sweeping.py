@@ -10,15 +10,13 @@ from typing import Any
 from tuilab.contests.board import Board, Entry
 from tuilab.contests.grid import points
 from tuilab.contests.journal import Journal
-from tuilab.contests.playing import UNVALIDATED, Boards, final, play, workers_for
+from tuilab.contests.playing import UNVALIDATED, Boards, final, play, refuse_reading, workers_for
 from tuilab.contests.scoring import Failure
 from tuilab.engine import Experiment, KFold, Table, TuilabError
 from tuilab.engine.errors import listed
 from tuilab.engine.frames import as_table
 from tuilab.engine.models.base import Model
 from tuilab.engine.models.linear import Linear
-from tuilab.engine.settings import declared
-from tuilab.engine.source import Source
 from tuilab.engine.validation import Validation
 
 # From a point's flat settings to its experiment and the table for that.
@@ -43,14 +41,13 @@ def sweep(
     The points run in `jobs` local processes, or on the `executor`. With `resume`, a folder, scores are kept there and
     not worked out twice. The other arguments are those of `fit`.
     """
+    refuse_reading([*settings, *(over or ())])
     table = as_table(data)
     fixed = Experiment(None, formula, model or Linear(), validation or KFold()).to_settings() | settings
 
     def opened(point: Mapping[str, Any]) -> tuple[Experiment, Table]:
         return replace(Experiment.from_settings(point), data=None), table
 
-    for name in (name for name in over or () if str(name).replace("-", "_") in ("data", *declared(Source))):
-        raise TuilabError(f"The data is read already, so {name} cannot be swept here. Use `tuilab sweep`.")
     journal = None if resume is None else Journal(Path(resume).expanduser())
     return final(search({**fixed, "data": table.name}, over, opened, workers_for(jobs, executor), nested, journal))
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from tuilab.engine import Diverged, Experiment, Finished, Result, Table, TuilabError
+from tuilab.engine import Diverged, Experiment, Result, Table, TuilabError
 from tuilab.engine.arrays import Floats
 from tuilab.engine.correlation import Correlation, correlate
 from tuilab.engine.design import INTERCEPT
@@ -15,7 +15,7 @@ from tuilab.engine.explanations import Branching, Radial
 from tuilab.engine.formula.expressions import names_in
 from tuilab.engine.metrics import METRICS, Scores
 from tuilab.engine.preparation import read_formula
-from tuilab.engine.running import stream
+from tuilab.engine.running import finished
 from tuilab.engine.text import brief, number
 from tuilab.lessons.lesson import Filled, Step
 from tuilab.lessons.wording import Placeholder
@@ -35,8 +35,7 @@ class Outcome:
     @cached_property
     def ended(self) -> Result | Diverged:
         try:
-            events = stream(self.experiment, self.table, watched=False)
-            return next(event.result for event in events if isinstance(event, Finished))
+            return finished(self.experiment, self.table)
         except Diverged as error:
             return error
 
@@ -212,6 +211,6 @@ def written(placeholder: Placeholder, outcome: Outcome) -> str:
         )
     if isinstance(value, int):
         return f"{value:,}"
-    if placeholder.form == "%" or math.isinf(value):
+    if placeholder.form == "%":
         return f"{value:.0%}" if abs(value) < 0.99 else f"{value:.1%}"
     return (brief if value.is_integer() else number)(value, int(placeholder.form or USUAL_DIGITS))

@@ -1,16 +1,15 @@
 """From a TOML file to a Lesson."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from tuilab.catalogue import descriptions
 from tuilab.engine import TuilabError
 from tuilab.engine.errors import nearest
 from tuilab.engine.settings import Value
 from tuilab.engine.text import literal
+from tuilab.keeping.toml_files import as_settings, located, read_toml
 from tuilab.lessons.lesson import Lesson, Step
 from tuilab.lessons.wording import placeholders
 
@@ -34,7 +33,9 @@ def blamed_on(place: str) -> Iterator[None]:
 
 def read(path: Path) -> Lesson:
     """Only the file's shape is checked here, so that listing lessons is quick."""
-    written = _parsed(path)
+    if path.stat().st_size > MOST_BYTES:
+        raise TuilabError(f"{path} is over {MOST_BYTES:,} bytes, too large for a lesson. Name a lesson's TOML file.")
+    written = read_toml(path, 'title = "A first line"')
     with blamed_on(str(path)):
         for key in written:
             if key not in LESSON_KEYS:
@@ -61,23 +62,6 @@ def read(path: Path) -> Lesson:
     return Lesson(path.stem, title, about, tuple(steps))
 
 
-def _parsed(path: Path) -> dict[str, Any]:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise TuilabError(
-                f"{path} is over {MOST_BYTES:,} bytes, too large for a lesson. Name a lesson's TOML file."
-            )
-        text = path.read_text("utf-8-sig")
-    except OSError as error:
-        raise TuilabError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise TuilabError(f"{path} is not text in UTF-8. Save it in that encoding.") from None
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise TuilabError(f'{path} is not TOML: {error}. Its lines read: title = "A first line"') from None
-
-
 def _words(table: Mapping[str, Any], key: str) -> str:
     """As one harmless line."""
     if not isinstance(words := table.get(key, ""), str):
@@ -87,14 +71,14 @@ def _words(table: Mapping[str, Any], key: str) -> str:
 
 def _resolved(table: Mapping[str, Any], experiments: Mapping[str, Keys], folder: Path) -> Keys:
     """The table's keys over those of the experiment that it is `like`."""
-    keys = {key.lower().replace("-", "_"): value for key, value in table.items()}
-    if len(keys) < len(table):
-        raise TuilabError("One setting is given twice, spelled in two ways. Remove one.")
+    keys = as_settings(table)
     for key, value in keys.items():
         if not isinstance(value, Value) or (key in ("like", "data", "formula") and not isinstance(value, str)):
             raise TuilabError(f"The value of {key} cannot be {value!r}. Give one value, with any text in quotes.")
+    if keys.get("data") == "-":
+        raise TuilabError("A lesson cannot read standard input. Put the data in a file beside it.")
     if "data" in keys:
-        keys["data"] = _located(keys["data"], folder)
+        keys["data"] = located(keys["data"], folder.absolute())
     if "formula" in keys:
         keys["formula"] = " ".join(line.strip() for line in keys["formula"].splitlines())
     like = keys.pop("like", None)
@@ -108,16 +92,8 @@ def _named(name: str, experiments: Mapping[str, Keys]) -> Keys:
     return experiments[name]
 
 
-def _located(data: str, folder: Path) -> str:
-    if data == "-":
-        raise TuilabError("A lesson cannot read standard input. Put the data in a file beside it.")
-    if data.casefold() in descriptions():
-        return data
-    return data if data.startswith("~") else str(folder.absolute() / data)
-
-
 def _step(table: Mapping[str, Any], keys: Keys, experiments: Mapping[str, Keys]) -> Step:
-    said: dict[str, Any] = {key: _words(table, key) for key in WORDS + PLACES if key in table}
+    said: dict[str, Any] = {key: words for key in WORDS + PLACES if (words := _words(table, key))}
     for key, example in (("title", "A first line"), ("text", "Heavier cars use more fuel.")):
         if not said.get(key):
             raise TuilabError(f'The step needs its {key}, as in: {key} = "{example}"')
