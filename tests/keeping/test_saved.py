@@ -161,3 +161,10 @@ def test_any_one_wrong_value_is_refused_or_harmless(tmp_path):
         except TuilabError:
             refused += 1
     assert refused > 300
+
+
+def test_a_file_that_is_replaced_keeps_its_permissions(tmp_path):
+    (path := tmp_path / "shared.json").touch()
+    path.chmod(0o666)
+    tuilab.save(case("linear"), path, overwrite=True)
+    assert path.stat().st_mode & 0o777 == 0o666

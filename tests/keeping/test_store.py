@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from tuilab.charts.frames import record
 from tuilab.charts.reel import Reel
 from tuilab.engine import KFold, Linear, TuilabError
 from tuilab.keeping.predicting import FinalModel
-from tuilab.keeping.runs import Run, data_state, differences, why_incomparable
+from tuilab.keeping.runs import Curve, Run, data_state, differences, why_incomparable
 from tuilab.keeping.store import Store
 
 # Files stop growing at 2,000 bytes: the write fails, as on a full disk, or the signal kills the process within it.
@@ -137,7 +138,7 @@ def test_a_watched_run_keeps_a_short_loss_curve(store):
     *frames, result = record(tuilab.run(tuilab.load(FORMAT_1 / "training.csv"), PLAIN, model, KFold(2)))
     for frame in frames:
         reel.add(frame)
-    store.keep(Run.of(result, reel=reel), FinalModel.of(result))
+    store.keep(replace(Run.of(result), curve=Curve.of(reel)), FinalModel.of(result))
     curve = store.listing().runs[0].curve
     assert (curve.steps[0], curve.steps[-1]) == (0, 2000) and len(curve.steps) <= 100
     assert (np.diff(curve.train) < 0).all() and curve.held_out[-1] < curve.held_out[0]

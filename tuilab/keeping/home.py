@@ -3,6 +3,7 @@
 import os
 import secrets
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -41,6 +42,10 @@ def write_atomically(path: Path, text: str, *, private: bool, overwrite: bool) -
                     file.write(text.encode("utf-8", "backslashreplace"))
                     file.flush()
                     os.fsync(file.fileno())
+                if not private:
+                    # The umask may have taken rights from the file that is replaced, such as a group's to write.
+                    with suppress(OSError):
+                        draft.chmod(path.stat().st_mode & 0o777)
                 os.replace(draft, path)
             finally:
                 draft.unlink(missing_ok=True)

@@ -6,7 +6,6 @@ from itertools import islice
 
 from tuilab.charts import results
 from tuilab.charts.drawing import as_text
-from tuilab.charts.reel import Reel
 from tuilab.engine import Result, sections
 from tuilab.engine.importance import permutation_importance
 from tuilab.engine.text import literal, width
@@ -20,11 +19,10 @@ MARKUP = re.compile(r"[\\`*\[\]<>|#~&$@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=
 LIST_MARK = re.compile(r"^(\d*)([-+=.)])(?= |$|[-=])")
 
 
-def markdown_report(result: Result, reel: Reel | None = None) -> str:
-    """The `reel` of a run that was watched adds its loss curve."""
+def markdown_report(result: Result) -> str:
     table, model = result.problem.table, result.experiment.model
     *what, ending = sections.heading(result)
-    charts = [reel and reel.loss_chart(), *results.overview(result), *islice(results.closer_look(result), MOST_CLOSER)]
+    charts = [*results.overview(result), *islice(results.closer_look(result), MOST_CLOSER)]
     equation = sections.in_lines(sections.equation(result), WIDTH)
     ranked = 1 < len(result.problem.blueprint.inputs) <= MOST_SHUFFLED
     shuffled, rises = sections.shuffled(result, permutation_importance(result) if ranked else {})
@@ -36,7 +34,7 @@ def markdown_report(result: Result, reel: Reel | None = None) -> str:
         shuffled: _table(rises),
         "Rules": _bullets(sections.rules(result, MOST_RULES)),
         "Notes": _bullets([*sections.footnotes(result), *result.notices]),
-        "Charts": "\n\n".join(_fenced(as_text(chart, WIDTH, HEIGHT), "text") for chart in charts if chart),
+        "Charts": "\n\n".join(_fenced(as_text(chart, WIDTH, HEIGHT), "text") for chart in charts),
         **{title: _table(_headed(rows)) for title, rows in sections.details(result)},
         "Data": "\n\n".join(_paragraph(text) for text in (table.about, table.credit) if text),
         "To repeat it": _fenced(shell_command(result.experiment).rstrip("\n"), "sh") if result.experiment.data else "",

@@ -4,8 +4,8 @@ import re
 import shlex
 
 from tuilab.engine import Experiment, TuilabError
-from tuilab.engine.settings import Settings, Value
-from tuilab.engine.text import ACTIVE
+from tuilab.engine.settings import Settings
+from tuilab.engine.text import ACTIVE, shown
 from tuilab.keeping.runs import anchored
 
 
@@ -19,7 +19,7 @@ def shell_command(experiment: Experiment) -> str:
         if isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
         else:
-            words += [f"--{flag}={value}"] if str(value).startswith("-") else [f"--{flag}", _typed(value)]
+            words += [f"--{flag}={value}"] if str(value).startswith("-") else [f"--{flag}", shown(value)]
     return f"tuilab fit {' '.join(map(_shell_word, words))}\n"
 
 
@@ -57,10 +57,6 @@ def _with_data(experiment: Experiment) -> Experiment:
 
 def _keywords(owner: Settings) -> list[str]:
     return [f"{name}={value!r}" for name, value in owner.changed().items()]
-
-
-def _typed(value: Value) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _shell_word(word: str) -> str:

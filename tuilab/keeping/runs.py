@@ -76,12 +76,11 @@ class Run:
     baseline: Scores
     basis: Basis
     fold_rmse: Floats = field(repr=False)
-    curve: Curve | None = field(repr=False)
+    curve: Curve | None = field(default=None, repr=False)
     id: str = ""
 
     @classmethod
-    def of(cls, result: Result, name: str = "", reel: "Reel | None" = None) -> Self:
-        """The `reel` of a run that was watched gives it a loss curve."""
+    def of(cls, result: Result, name: str = "") -> Self:
         problem, held_out = result.problem, result.validation
         folds = result.crossed and result.crossed.folds
         basis = Basis(
@@ -101,7 +100,6 @@ class Run:
             strict(result.baseline.to_dict()),
             basis,
             _fold_rmse(held_out),
-            Curve.of(reel) if reel else None,
         )
 
 
