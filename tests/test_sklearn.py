@@ -70,3 +70,10 @@ def test_every_column_is_used_whatever_its_name_or_gaps():
     frame = pd.DataFrame({"id": np.arange(80), "sparse": [*X[:20, 0], *[np.nan] * 60]})
     estimates = Regressor().fit(frame, 2 * frame["id"]).result_.estimates
     assert estimates == pytest.approx({"(intercept)": 0, "id": 2, "sparse": 0}, abs=1e-9)
+
+
+def test_a_row_with_an_undefined_term_is_given_no_class():
+    classifier = Classifier(terms="log(x0)").fit(np.arange(1.0, 7)[:, None], list("ababab"))
+    assert np.isnan(classifier.predict_proba([[-1], [2]])[:, 1]).tolist() == [True, False]
+    with pytest.raises(ValueError, match="No class can be given for 1 row"):
+        classifier.predict([[-1], [2]])

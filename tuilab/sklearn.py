@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from tuilab.engine import Column, Table, TuilabError, fit
 from tuilab.engine.arrays import Floats
-from tuilab.engine.errors import nearest
+from tuilab.engine.errors import counted, nearest
 from tuilab.engine.formula.expressions import quoted
 from tuilab.engine.frames import as_table
 from tuilab.engine.models.base import Model
@@ -128,5 +128,10 @@ class Classifier(ClassifierMixin, _Adapter):
         return np.column_stack([1 - second, second])
 
     def predict(self, X: Any) -> NDArray[Any]:
-        second = self._predicted(X) > 0.5
-        return self.classes_[second.astype(int)]
+        second = self._predicted(X)
+        if undefined := int(np.isnan(second).sum()):
+            raise TuilabError(
+                f"No class can be given for {counted(undefined, 'row')}, where a term is undefined. "
+                "Use predict_proba, which gives NaN there."
+            )
+        return self.classes_[(second > 0.5).astype(int)]
