@@ -147,3 +147,11 @@ def test_a_plain_csv_file_imports_no_rare_reader():
     )
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_no_row_is_lost_where_later_lines_are_far_shorter_than_the_first(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_BYTES", 4096)
+    long, short = [(n + 0.123456789012, 1e6 + n / 8) for n in range(300)], [(n % 7, n % 3) for n in range(20_000)]
+    (path := tmp_path / "shrinking.csv").write_text("a,b\n" + "".join(f"{a},{b}\n" for a, b in long + short))
+    table = load(path)
+    assert list(zip(table["a"].values, table["b"].values, strict=True)) == long + short

@@ -12,7 +12,7 @@ from tuilab.engine.errors import TuilabError
 from tuilab.readers import limits
 
 # Small enough for the cells of one block to stay in the processor's cache.
-BLOCK_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 19
 ENCODING_ADVICE = "Name its encoding with --encoding, such as utf-16, cp1252, cp1250 or cp1251."
 
 

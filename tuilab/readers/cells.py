@@ -78,9 +78,16 @@ class Gatherer:
     def __init__(self, verbatim: bool, mark: str = "point") -> None:
         self.verbatim = verbatim
         self.mark = mark
-        self._numbers, self._rows, self._codes = array("d"), array("i"), array("i")
+        self._numbers, self._filled = np.empty(0), 0
+        self._rows, self._codes = array("i"), array("i")
         self._code_of: dict[str, int] = defaultdict(count().__next__)
         self._not_numbers = {"": "nan"}
+
+    def reserve(self, rows: int) -> None:
+        """Make room for so many rows in all. One large array fills several times as fast as one that grows."""
+        if not self.verbatim and rows > len(self._numbers):
+            self._numbers, old = np.empty(rows), self._numbers
+            self._numbers[: self._filled] = old[: self._filled]
 
     def add(self, texts: Sequence[str], numbers: Floats | None = None) -> None:
         """Add a run of cells. If some are parsed already, they are `numbers`, and `texts` are at its NaNs."""
@@ -91,9 +98,11 @@ class Gatherer:
                 parsed = self._plain_numbers(texts)
                 spelled = ~(np.abs(parsed) < LARGEST_PLAIN)
                 numbers[rows] = np.where(spelled, np.nan, parsed)
-                self._rows.fromlist((rows[spelled] + len(self._numbers)).tolist())
+                self._rows.fromlist((rows[spelled] + self._filled).tolist())
                 texts = list(compress(texts, spelled.tolist()))
-            self._numbers.frombytes(numbers.tobytes())
+            if (end := self._filled + len(numbers)) > len(self._numbers):
+                self.reserve(max(end, 2 * self._filled))
+            self._numbers[self._filled : end], self._filled = numbers, end
         self._codes.fromlist(list(map(self._code_of.__getitem__, texts)))
 
     def _plain_numbers(self, texts: Sequence[str]) -> Floats:
@@ -118,7 +127,8 @@ class Gatherer:
         codes = np.array(self._codes, np.intp)
         if self.verbatim:
             return Cells(np.full(len(codes), np.nan), np.arange(len(codes)), codes, list(self._code_of))
-        return Cells(np.frombuffer(self._numbers), np.array(self._rows, np.intp), codes, list(self._code_of), self.mark)
+        numbers = self._numbers[: self._filled]
+        return Cells(numbers, np.array(self._rows, np.intp), codes, list(self._code_of), self.mark)
 
 
 def _float_is_safe(lines: str) -> bool:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
 
-from tuilab.engine.arrays import Mask
+from tuilab.engine.arrays import Floats, Mask
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.source import Source
 from tuilab.engine.table import Table
 from tuilab.readers import limits
+from tuilab.readers.ahead import worked_ahead
 from tuilab.readers.blocks import BLOCK_BYTES, Block, joined
 from tuilab.readers.decimals import plain_decimals
 from tuilab.readers.fields import Fields, regular_fields
@@ -22,12 +24,14 @@ from tuilab.readers.report import Report
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 # A wide table needs longer blocks, or the work for each column would outweigh the work for its cells.
 CHARACTERS_A_COLUMN = 200
+SPARE_ROOM = 1.1
 COMMENT = re.compile(r'^[ "]*#[ \t]', re.MULTILINE)
 # Comments and empty lines do not count towards the sample, however many there are.
 SAMPLE = re.compile(rf"(?:(?:#.*\n|\n)*+(?:.*\n)?){{0,{SAMPLE_ROWS}}}")
 
 
-def read_delimited(blocks: Iterator[Block], name: str, source: Source) -> Table:
+def read_delimited(blocks: Iterator[Block], size: int, name: str, source: Source) -> Table:
+    """`size` is the number of bytes that the blocks come from."""
     report = Report()
     report.reading["encoding"] = source.encoding
     first = _opening(blocks, source.header_row if isinstance(source.header_row, int) else 1)
@@ -45,6 +49,10 @@ def read_delimited(blocks: Iterator[Block], name: str, source: Source) -> Table:
             raise unclosed_quote(unfinished.line)
     header = find_header([row for row in sample if row.cells], source.header_row, report)
     grid = Grid(header, sample, source, report)
+    # Lines to come are taken to be about as long as the first. Room that is never written to costs no memory.
+    expected = int(SPARE_ROOM * size * first.text.count("\n") / max(len(first.text), 1))
+    for gatherer in grid.gatherers:
+        gatherer.reserve(min(expected, size // grid.width, limits.MOST_CELLS // grid.width))
     _read_body(chain([_from_line(first, header.first_line)], blocks), separator, grid)
     return grid.table(name)
 
@@ -75,12 +83,14 @@ def _read_body(blocks: Iterator[Block], separator: str, grid: Grid) -> None:
     np.empty(16 * BLOCK_BYTES, np.uint8)
     unfinished: Block | None = None
     notes: list[Row] = []
-    for block in joined(blocks, CHARACTERS_A_COLUMN * grid.width):
+    parse = partial(_parsed, separator=separator, grid=grid)
+    for block, parsed in worked_ahead(parse, joined(blocks, CHARACTERS_A_COLUMN * grid.width)):
         if unfinished:
             block, unfinished = Block(unfinished.line, unfinished.text + block.text), None
+            parsed = parse(block)
         if block.text.isspace():
             continue
-        if notes or not _read_regular(block, separator, grid):
+        if notes or not (parsed and _add_regular(block, *parsed, separator, grid)):
             rows, unfinished = split(block, separator)
             _check_spans(rows, separator, grid)
             # What looks like notes under the table waits, in case more rows follow.
@@ -109,18 +119,23 @@ def _check_spans(rows: Iterable[Row], separator: str, grid: Grid) -> None:
             )
 
 
-def _read_regular(block: Block, separator: str, grid: Grid) -> bool:
-    """Add a block of data rows that are all as long as the header. If it has anything else, add nothing and say so."""
+def _parsed(block: Block, separator: str, grid: Grid) -> tuple[Fields, Floats] | None:
+    """The cells and their plain numbers, if every row is as long as the header. This changes nothing."""
     if separator == "aligned" or ("#" in block.text and COMMENT.search(block.text)):
-        return False
+        return None
     fields = regular_fields(block.text, SEPARATORS.get(separator, separator), grid.width)
     if fields is None:
-        return False
+        return None
     numbers = np.full(fields.starts.shape, np.nan)
     if numeric := [j for j, gatherer in enumerate(grid.gatherers) if not gatherer.verbatim]:
         mark = "," if grid.gatherers[0].mark == "comma" else "."
         parsed = plain_decimals(fields.data, fields.starts[numeric].ravel(), fields.ends[numeric].ravel(), mark)
         numbers[numeric] = parsed.reshape(len(numeric), -1)
+    return fields, numbers
+
+
+def _add_regular(block: Block, fields: Fields, numbers: Floats, separator: str, grid: Grid) -> bool:
+    """Add a block of data rows. If it has anything else, add nothing and say so."""
     spelled = np.isnan(numbers)
     if _has_other_rows(fields, spelled, grid):
         return False

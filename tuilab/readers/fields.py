@@ -56,17 +56,17 @@ def regular_fields(text: str, delimiter: str, width: int) -> Fields | None:
     breaks = line_ends | (data == ord(delimiter))
     if delimiter == " ":
         breaks |= data == TAB
-    positions = np.flatnonzero(breaks)
     lines = np.arange(np.count_nonzero(line_ends))
     if '"' in text:
-        quotes = np.flatnonzero(data == QUOTE)
+        quotes, positions, outside = _quotes_and_breaks(data, breaks)
         if not _enclose_cells(quotes, breaks):
             return None
-        outside = _outside(quotes, positions)
         if line_ends[enclosed := positions[~outside]].any():
             lines = np.flatnonzero(outside[line_ends[positions]])
             line_ends[enclosed] = False
         positions = positions[outside]
+    else:
+        positions = np.flatnonzero(breaks)
     starts, ends = positions[:-1] + 1, positions[1:]
     rows = len(lines) - 1
     if delimiter == " ":
@@ -93,10 +93,13 @@ def regular_fields(text: str, delimiter: str, width: int) -> Fields | None:
     return Fields(data, starts, ends, lines)
 
 
-def _outside(quotes: Indices, positions: Indices) -> Mask:
-    """Which positions have an even number of quotes before them."""
-    runs = np.diff(np.searchsorted(positions, quotes), prepend=0, append=len(positions))
-    return np.repeat(np.arange(len(runs)) % 2 == 0, runs)
+def _quotes_and_breaks(data: Bytes, breaks: Mask) -> tuple[Indices, Indices, Mask]:
+    """The positions of each, and which breaks have an even number of quotes before them."""
+    either = np.flatnonzero(breaks | (data == QUOTE))
+    is_quote = data.take(either) == QUOTE
+    others = np.flatnonzero(~is_quote)
+    # Before the k-th break, at place `others[k]`, stand k breaks, and the rest are quotes.
+    return either.compress(is_quote), either.take(others), (others - np.arange(len(others))) & 1 == 0
 
 
 def _enclose_cells(quotes: Indices, breaks: Mask) -> bool:

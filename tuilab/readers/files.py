@@ -87,10 +87,10 @@ def _read(stream: BinaryIO, name: str, source: Source, progress: Progress | None
             if progress:
                 progress(stream.tell() / max(size, stream.tell()))
 
-    return _read_text(blocks(chunks(), source.encoding), name, source)
+    return _read_text(blocks(chunks(), source.encoding), size, name, source)
 
 
-def _read_text(text: Iterator[Block], name: str, source: Source) -> Table:
+def _read_text(text: Iterator[Block], size: int, name: str, source: Source) -> Table:
     first = next(text, None)
     if first is None:
         raise TuilabError("It is empty, with no rows. Check that it was saved or downloaded in full.")
@@ -105,7 +105,7 @@ def _read_text(text: Iterator[Block], name: str, source: Source) -> Table:
     from tuilab.readers.delimited import read_delimited
 
     check_settings(source, "a text file")
-    return read_delimited(chain([first], text), name, source)
+    return read_delimited(chain([first], text), size, name, source)
 
 
 def _start(stream: BinaryIO) -> bytes:
