@@ -145,3 +145,14 @@ def test_a_line_break_in_a_cell_counts_towards_later_line_numbers(read):
 
 def test_stray_quotes_that_join_rows_are_pointed_out(read):
     assert told(read('x,note\n1,a\n2,"\n3,b\n4,"\n5,c\n'), "lines 3 to 5")
+
+
+@pytest.mark.parametrize("gap", ["", '""', " "])
+def test_an_empty_line_within_a_lone_column_is_a_gap_and_one_after_it_is_not(read, gap):
+    table = read(f"x\n{gap}\n1\n{gap}\n2\n3\n\n\n")
+    assert contents(table) == {"x": [None, 1, None, 2, 3]}
+    assert told(table, "Line 2", "gap")
+
+
+def test_a_rule_under_the_name_of_a_lone_column_is_not_data(read):
+    assert contents(read("x\n-----\n1\n2\n")) == {"x": [1, 2]}

@@ -62,6 +62,10 @@ class Grid:
         for row in rows:
             if len(row.cells) == self.width and not self.may_be_no_data(row.cells[0]):
                 kept.append(row)
+            elif self.width == 1 and not "".join(row.cells).strip():
+                # Spreadsheets write a lone column's gap so. Skipping it would shift every later prediction up a row.
+                self.report.say("empty lines", f"Line {row.line} is empty, which in a file of one column is a gap.")
+                kept.append(Row(row.line, [""]))
             elif not self.is_no_data(row.cells):
                 kept += self._evened(row)
             elif not is_filler(row.cells, self.width):

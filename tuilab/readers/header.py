@@ -94,7 +94,12 @@ def find_header(sample: list[Row], header_row: int | str, report: Report) -> Hea
             "If it is data, set --header-row none.",
         )
     names = _with_groups(written, above[-1]) if above else written.cells
-    header = Header(_with_row_labels(names, below, width, report), below[0].line, written)
+    first_line = below[0].line
+    if width == 1:
+        # A lone column may begin with gaps, which are empty lines.
+        line, cells = [row for row in sample if row.line < first_line and "".join(row.cells).strip()][-1]
+        first_line = line + 1 + "".join(cells).count("\n")
+    header = Header(_with_row_labels(names, below, width, report), first_line, written)
     return _past_description(header, below, valued, report)
 
 
