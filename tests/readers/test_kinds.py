@@ -147,6 +147,14 @@ def test_an_impossible_date_is_a_gap_with_a_notice(column_of):
     assert told(table, "2023-02-30", "line 3")
 
 
+@pytest.mark.parametrize("number", ["45292", "202401", "20240101", "1704067200", "1704067200000", "2024"])
+def test_a_stray_zero_among_numbers_read_as_dates_is_a_gap_and_is_told(column_of, number):
+    table = column_of([number, "0", number], as_dates="x")
+
+    assert cells(table["x"]) == [moment(2024, 1, 1), None, moment(2024, 1, 1)]
+    assert told(table, "No date", "1 number of x")
+
+
 @pytest.mark.parametrize("number", ["45292", "20240101", "1704067200", "2024"])
 def test_numbers_become_dates_on_request(column_of, number):
     assert cells(column_of([number, "", number], as_dates="x")["x"]) == [moment(2024, 1, 1), None, moment(2024, 1, 1)]

@@ -33,6 +33,8 @@ ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?", re.AS
 FIRST_SHORT_YEAR = 69
 # Spreadsheets count days from the end of 1899, and reach this at the start of 1970.
 SERIAL_OF_1970 = 25_569
+# The range of years, of months and of days written as digits, and the factor and addend that make each a day.
+DIGIT_FORMS = ((1000, 2500, 10_000, 101), (100_001, 250_012, 100, 1), (10_000_101, 25_001_231, 1, 0))
 DAY_SECONDS = 86_400
 
 
@@ -103,15 +105,21 @@ def _seconds(parts: dict[str, str], order: str) -> float:
 
 
 def dates_from_numbers(numbers: Floats) -> Floats:
-    """Numbers as dates: years, spreadsheet day numbers, digits such as 20240131, or else Unix seconds."""
-    present = numbers[~np.isnan(numbers)]
-    whole = bool((present == np.floor(present)).all())
-    for least, most, scale, add in ((1000, 2500, 10_000, 101), (10_000_101, 25_001_231, 1, 0)):
-        if whole and ((least <= present) & (present <= most)).all():
-            distinct, inverse = np.unique(numbers * scale + add, return_inverse=True)
+    """Years, digits such as 202401 or 20240131, spreadsheet day numbers, or Unix seconds or milliseconds.
+
+    The middle number tells which, so that a stray one becomes a gap and does not change the others.
+    """
+    present = numbers[~np.isnan(numbers) & (numbers != 0)]
+    usual = float(np.quantile(present, 0.5, method="higher")) if len(present) else 0.0
+    for least, most, scale, add in DIGIT_FORMS:
+        if least <= usual <= most and (present == np.floor(present)).all():
+            within = np.where((least <= numbers) & (numbers <= most), numbers, np.nan)
+            distinct, inverse = np.unique(within * scale + add, return_inverse=True)
             texts = [f"{n // 10_000:.0f}-{n // 100 % 100:02.0f}-{n % 100:02.0f}" for n in distinct.tolist()]
             return read_dates(texts).seconds[inverse]
-    if (np.abs(present) < 1e6).all():
-        return np.round((numbers - SERIAL_OF_1970) * DAY_SECONDS)
-    # Beyond the year 9999 there is no calendar date to show.
-    return np.where((numbers > -6e10) & (numbers < 2.5e11), numbers, np.nan)
+    if abs(usual) < 1e6:
+        seconds = np.round((numbers - SERIAL_OF_1970) * DAY_SECONDS)
+    else:
+        seconds = numbers / (1000 if abs(usual) > 1e11 else 1)
+    # Beyond the year 9999 there is no calendar date to show, and a 0 is what programs write for none.
+    return np.where((seconds > -6e10) & (seconds < 2.5e11) & (numbers != 0), seconds, np.nan)

@@ -56,7 +56,15 @@ def read_column(name: str, cells: Cells, kind: Kind | None, table: Conventions) 
         from tuilab.readers.dates import dates_from_numbers
 
         # The numbers' size tells what they count, so a code such as -999 must go first.
-        return Column(name, "date", dates_from_numbers(without_markers(column, table.markers).values))
+        numbers = without_markers(column, table.markers).values
+        seconds = dates_from_numbers(numbers)
+        if len(lost := numbers[np.isnan(seconds) & ~np.isnan(numbers)]):
+            table.report.say(
+                "cells that are not dates",
+                f"No date was found for {counted(len(lost), 'number')} of {name}, starting with {lost[0]:.15g}. "
+                "Each is read as missing; correct the file if that is wrong.",
+            )
+        return Column(name, "date", seconds)
     if column is None and kind in (None, "date"):
         column = reader.dates()
     if column is None and kind in ("numeric", "date"):
