@@ -15,8 +15,8 @@ from tuilab.contests import journal, scoring, sweep
 from tuilab.contests.chart import sweep_chart
 from tuilab.contests.grid import split_values
 from tuilab.engine import GroupKFold, KFold, Linear, Ridge, TimeOrdered, Tree, TuilabError, fit
+from tuilab.engine.folds import inner_folds
 from tuilab.engine.text import width
-from tuilab.engine.validation import inner_folds
 
 ALPHAS = {"alpha": [0.01, 0.1, 1]}
 

@@ -11,13 +11,13 @@ from sklearn.tree import DecisionTreeRegressor
 from tests.reference.cases import data
 from tuilab.engine import KFold, LeaveOneOut, Step, TuilabError, fit, run
 from tuilab.engine.explanations import Ranking
+from tuilab.engine.folds import SOLVER_STREAM
 from tuilab.engine.models import forest
 from tuilab.engine.models.boosting import Boosting
 from tuilab.engine.models.forest import Forest
 from tuilab.engine.models.model_tree import ModelTree
 from tuilab.engine.models.tree import Tree
 from tuilab.engine.settings import declared
-from tuilab.engine.validation import SOLVER_STREAM
 
 every_model = pytest.mark.parametrize(
     "model", [Tree(), ModelTree(), Forest(trees=12), Boosting(max_steps=25)], ids=lambda model: model.name

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import tuilab
-from tuilab.engine import Experiment, FoldColumn, Holdout, KFold, LeaveOneOut, Linear, TuilabError, fit
+from tuilab.engine import Experiment, FoldColumn, Holdout, KFold, LeaveOneOut, Linear, Ridge, TuilabError, fit
 
 BASE = {"data": "autompg", "formula": "mpg ~ weight"}
 
@@ -127,3 +127,7 @@ def test_the_dot_judges_gaps_on_the_rows_in_use():
 def test_a_glm_starts_although_its_offsets_vary_widely():
     data = {"y": [2, 1, 9, 31, 3, 20], "t": [0, 0, 8, 30, 1, 18]}
     assert fit(data, "y ~ offset(t)", Linear(family="poisson", link="identity")).stop_reason == "converged"
+
+
+def test_a_switch_may_be_a_numpy_bool():
+    assert Ridge(standardise=np.False_).standardise is False

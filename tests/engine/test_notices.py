@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tuilab.engine import LAD, KFold, Linear, Ridge, TuilabError, fit
+from tuilab.engine import LAD, Forest, KFold, Linear, Ridge, TuilabError, fit
 from tuilab.engine.fits import SOLVED, Fit, LinearPredictor
 from tuilab.engine.models.base import Model
 
@@ -21,11 +21,29 @@ def test_overdispersion_is_named_with_its_size_and_only_where_it_is():
     assert f"Overdispersion: the target varies {pearson:.3g} times" in notice and f"by {pearson**0.5:.2g}," in notice
 
 
-@pytest.mark.parametrize("model", [Linear(), Ridge(), LAD()])
+@pytest.mark.parametrize("model", [Linear(), Ridge(), LAD(), Forest(trees=20)])
 def test_a_term_that_nearly_reproduces_the_target_is_named(model):
     data = {"y": x + noise, "x": x, "close": x + noise + 0.2 * noise[::-1], "echo": 7 - 3 * (x + noise) + 0.01 * x**2}
     assert fit(data, "y ~ x + close", model).notices == ()
     assert fit(data, "y ~ .", model).notices[0].startswith("echo on its own nearly reproduces the target")
+
+
+def test_a_term_that_reproduces_the_target_on_many_rows_is_judged_on_all_of_them():
+    y = rng.normal(size=9000)
+    data = {"y": y, "x": y[::-1], "echo": 2 * y + 1}
+    assert fit(data, "y ~ .", Ridge()).notices[0].startswith("echo on its own")
+    data["echo"][4321] += 100
+    assert not any("reproduces" in notice for notice in fit(data, "y ~ .", Ridge()).notices)
+
+
+@pytest.mark.parametrize("formula", ["y ~ y", "y ~ x:y", "y ~ I(y/x)", "exp(y) ~ x + y", "y ~ x + offset(y)"])
+def test_a_target_that_the_right_side_uses_is_refused(formula):
+    with pytest.raises(TuilabError, match="predict itself"):
+        fit({"y": x + noise, "x": x}, formula)
+
+
+def test_a_change_may_be_predicted_from_where_it_started():
+    assert fit({"after": 3 * x + 1, "x": x}, "I(after - x) ~ x").estimates["x"] == pytest.approx(2)
 
 
 def test_a_new_linear_model_is_not_lent_the_standard_errors_of_least_squares():

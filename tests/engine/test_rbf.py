@@ -12,6 +12,7 @@ from tuilab.engine import FoldDone, GroupKFold, KFold, Step, TimeOrdered, Tuilab
 from tuilab.engine.explanations import Radial
 from tuilab.engine.families import Family
 from tuilab.engine.fits import LinearPredictor
+from tuilab.engine.folds import Folds
 from tuilab.engine.models.mlp import MLP
 from tuilab.engine.models.rbf import RBF
 from tuilab.engine.networks.centres import MOST_LLOYD_STEPS, k_means
@@ -20,7 +21,6 @@ from tuilab.engine.networks.refining import gradients
 from tuilab.engine.networks.units import KERNELS, Units
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import declared
-from tuilab.engine.validation import Folds
 
 PLACEMENTS = declared(RBF)["placement"].words
 WIDTHS = declared(RBF)["width"].words

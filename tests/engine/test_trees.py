@@ -13,9 +13,9 @@ from sklearn.tree import DecisionTreeRegressor
 import tuilab
 from tests.reference.cases import assert_matches, cases, data, formula
 from tuilab.engine import GroupKFold, KFold, Step, TimeOrdered, TuilabError, fit, run
+from tuilab.engine.folds import inner_folds
 from tuilab.engine.models.tree import Tree
 from tuilab.engine.trees import splitting
-from tuilab.engine.validation import inner_folds
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 

@@ -12,8 +12,8 @@ from tuilab.charts.terrain import Terms, terms_of, weights_of
 from tuilab.engine.arrays import Floats, Mask
 from tuilab.engine.events import Event, Finished, FoldDone, Started, Step, Trial
 from tuilab.engine.fits import Diverged, LinearPredictor, Predictor
+from tuilab.engine.folds import Folds
 from tuilab.engine.result import Result
-from tuilab.engine.validation import Folds
 from tuilab.engine.verdict import error
 
 # So many steps are all kept, and then ever fewer: each kept step is this share later than the last.

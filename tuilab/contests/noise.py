@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tuilab.engine.distributions import two_sided_p
-from tuilab.engine.validation import Folds
+from tuilab.engine.folds import Folds
 
 LEVEL = 0.05
 # Two ways to the same fit differ by less than this share of the loss, but may do so in the same direction every time.

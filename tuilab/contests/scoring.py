@@ -13,9 +13,10 @@ from tuilab.contests.noise import why_untestable
 from tuilab.engine import Diverged, Experiment, Result, Table, TuilabError
 from tuilab.engine.arrays import Floats
 from tuilab.engine.errors import counted
+from tuilab.engine.folds import Folds, inner_folds
 from tuilab.engine.metrics import Scores
 from tuilab.engine.running import finished
-from tuilab.engine.validation import Folds, Validation, inner_folds
+from tuilab.engine.validation import Validation
 
 # For each score that can rank, the mean over the rows that it rises with. Folds are compared and pooled by that mean.
 LOSSES = {"rmse": "mse", "log_loss": "log_loss"}

@@ -8,9 +8,9 @@ import numpy as np
 from tuilab.engine.errors import listed
 from tuilab.engine.fits import Fit
 from tuilab.engine.fitted import Fitted
+from tuilab.engine.folds import Folds
 from tuilab.engine.metrics import HeldOutScores, Scores
 from tuilab.engine.preparation import Problem
-from tuilab.engine.validation import Folds
 
 
 class Crossed(NamedTuple):

@@ -13,13 +13,13 @@ from tuilab.engine.errors import TuilabError, counted, listed
 from tuilab.engine.events import Event, FoldDone, Step, Trial, Working
 from tuilab.engine.fits import Fit, drained, mapped
 from tuilab.engine.fitted import Fitted
+from tuilab.engine.folds import Folds
 from tuilab.engine.metrics import HeldOutScores, Scores
 from tuilab.engine.models.base import Task
 from tuilab.engine.preparation import Problem
 from tuilab.engine.sample import Partition, Sample
 from tuilab.engine.selection import selected
 from tuilab.engine.solvers.exact import least_squares
-from tuilab.engine.validation import Folds
 
 LEAK = (
     "Scaling, imputation, knots and selection were learned on all rows, the held-out ones included, so the "

@@ -11,6 +11,7 @@ from tuilab.engine.degrees import degree_of, with_degree
 from tuilab.engine.errors import TuilabError, nearest
 from tuilab.engine.events import Finished, FoldDone, Started
 from tuilab.engine.experiment import Experiment
+from tuilab.engine.folds import Folds
 from tuilab.engine.formula.terms import Formula
 from tuilab.engine.frames import as_table
 from tuilab.engine.ladders import COARSE, ladder
@@ -21,7 +22,7 @@ from tuilab.engine.preparation import Problem, read_formula
 from tuilab.engine.running import stream
 from tuilab.engine.settings import Setting, Value, declared
 from tuilab.engine.table import Table
-from tuilab.engine.validation import Folds, KFold, Validation
+from tuilab.engine.validation import KFold, Validation
 
 DEGREE = Setting(
     1,

@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeAlias
 from tuilab.engine.design import Design
 from tuilab.engine.fits import Fit, Progress
 from tuilab.engine.fitted import Fitted
+from tuilab.engine.folds import Folds
 from tuilab.engine.metrics import Scores
 from tuilab.engine.preparation import Problem
 from tuilab.engine.result import Result
 from tuilab.engine.sample import Sample
-from tuilab.engine.validation import Folds
 
 
 class Trial(NamedTuple):

@@ -69,8 +69,9 @@ def _column(name: str, given: Any) -> Column:
         # A list that mixes words with NaN would otherwise turn the NaN into a word.
         values = np.array(given, dtype=object)
     else:
+        values = np.atleast_1d(given)
         # A pandas frame is often edited in place, while a result made from it is still being read.
-        values = np.atleast_1d(np.array(given, copy=True if hasattr(given, "iloc") else None))
+        values = np.array(values, copy=True if hasattr(given, "iloc") else None)
     if values.ndim != 1:
         raise TuilabError(f"The column {name} must be one-dimensional, but its shape is {values.shape}.")
     if declared is None and values.dtype.kind in "fiub":

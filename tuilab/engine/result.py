@@ -15,6 +15,7 @@ from tuilab.engine.errors import TuilabError, listed
 from tuilab.engine.experiment import Experiment
 from tuilab.engine.fits import Fit, LinearPredictor, Path, StopReason
 from tuilab.engine.fitted import Fitted
+from tuilab.engine.giveaways import giveaways
 from tuilab.engine.inference import Coefficient, Inference
 from tuilab.engine.metrics import HeldOutScores, Scores, WorstRow
 from tuilab.engine.models.base import Review, Task
@@ -143,7 +144,7 @@ class Result:
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
-        notices = [*self.problem.notices, *self.review.notices]
+        notices = [*self.problem.notices, *giveaways(self.sample, self.design.labels), *self.review.notices]
         if lone := [name for name, indicators in self.design.categories.items() if len(indicators.levels) == 1]:
             notices.append(f"Only one level of {listed(lone)} is left in the rows used, so it explains nothing.")
         if self.crossed:

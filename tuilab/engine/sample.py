@@ -6,8 +6,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from tuilab.engine.arrays import Floats, Indices
+from tuilab.engine.folds import Folds
 from tuilab.engine.summary import Columns, Moments, Summary, by_cholesky, merged, moments_by_part, pooled, summarise
-from tuilab.engine.validation import Folds
 
 # Folds are factored in one stack while their squares of terms hold no more values than this.
 LARGEST_STACK = 4_000_000

@@ -81,7 +81,7 @@ class Setting:
         word = given.strip().casefold() if isinstance(given, str) else None
         if word is not None and word in self.words:
             return word
-        if self.type is bool and (isinstance(given, bool) or word in SWITCH_WORDS):
+        if self.type is bool and (_is_switch(given) or word in SWITCH_WORDS):
             return SWITCH_WORDS[word] if word else bool(given)
         if self.type is str and isinstance(given, str):
             return given
@@ -94,6 +94,11 @@ class Setting:
     def _allows(self, value: float) -> bool:
         in_range = self.above < value < self.below and self.at_least <= value <= self.at_most
         return in_range and (self.type is float or value.is_integer())
+
+
+def _is_switch(given: object) -> bool:
+    """Python's bool or NumPy's, which is known by name because the lab's first frame does not wait for NumPy."""
+    return type(given).__name__ == "bool"
 
 
 def _as_list(given: object) -> str | None:

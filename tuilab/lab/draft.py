@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from tuilab.catalogue import catalogue
 from tuilab.engine import Experiment, TuilabError
 from tuilab.engine.experiment import CV_WORDS, MODEL
+from tuilab.engine.folds import USUAL_FOLDS
 from tuilab.engine.models import model_type
 from tuilab.engine.models.base import Model
 from tuilab.engine.rows import RowChoice
@@ -16,7 +17,7 @@ from tuilab.engine.settings import Setting, Settings, Value, declared
 from tuilab.engine.solvers.stopping import Stopping
 from tuilab.engine.source import Source
 from tuilab.engine.text import shown
-from tuilab.engine.validation import USUAL_FOLDS, VALIDATIONS, KFold, Validation
+from tuilab.engine.validation import VALIDATIONS, KFold, Validation
 from tuilab.readers.overrides import SETTINGS_OF
 
 VALIDATION = Setting(

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NoReturn
 
-from tuilab.engine.errors import TuilabError, nearest
+from tuilab.engine.errors import TuilabError, listed, nearest
 from tuilab.engine.formula.expressions import (
     BINDING,
     EXPANSIONS,
@@ -74,9 +74,12 @@ class Parser:
         self.expect("~")
         terms = self.terms(outermost=True)
         self.expect("end", "+ between terms")
-        if (self.target,) in terms:
-            raise TuilabError("The target is also a term, so it would predict itself. Remove it on the right.")
         formula = Formula(self.target, in_fitting_order(terms), self.intercept, tuple(self.offsets))
+        if set(own := names_in(self.target)) <= set(formula.inputs):
+            raise TuilabError(
+                f"The target is made of {listed(own)}, which the right side also uses, so it would predict itself. "
+                "Remove that on the right."
+            )
         if not self.left_out:
             return formula
         used = set(formula.inputs)

@@ -9,12 +9,12 @@ from tuilab.engine.arrays import Floats
 from tuilab.engine.design import Design
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Busy, BusyTraining, Ending, Fit, Path
+from tuilab.engine.folds import Folds, inner_folds
 from tuilab.engine.penalties import standard_scales
 from tuilab.engine.sample import Partition, Sample
 from tuilab.engine.settings import Settings
 from tuilab.engine.summary import Summary
 from tuilab.engine.target import Target
-from tuilab.engine.validation import Folds, inner_folds
 
 NO_LIKELIHOOD = "the usual ones hold only for a likelihood"
 

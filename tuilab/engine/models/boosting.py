@@ -10,6 +10,7 @@ from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.errors import counted
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, State, Training, drained, itself, mapped
+from tuilab.engine.folds import SOLVER_STREAM
 from tuilab.engine.models.base import Task
 from tuilab.engine.models.descending import set_aside
 from tuilab.engine.sample import Sample
@@ -21,7 +22,6 @@ from tuilab.engine.trees.growing import Limits, grow
 from tuilab.engine.trees.inputs import input_values
 from tuilab.engine.trees.nodes import Nodes, joined
 from tuilab.engine.trees.predictors import Ensemble
-from tuilab.engine.validation import SOLVER_STREAM
 
 USUAL_RATE = 0.1
 # The rate times the number of trees, which is what decides how closely the rows are fitted.

@@ -8,11 +8,11 @@ import numpy as np
 from tuilab.engine.arrays import Mask
 from tuilab.engine.errors import TuilabError, counted
 from tuilab.engine.fits import Diverged, Ending, Training
+from tuilab.engine.folds import SOLVER_STREAM
 from tuilab.engine.models.base import Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.descent import Descent, Surface, descend
 from tuilab.engine.solvers.stopping import States, drive
-from tuilab.engine.validation import SOLVER_STREAM
 
 # A gain is next to nothing if it is this share of the objective, or of a slight part of what that was at first.
 LEVEL, SLIGHT = 0.005, 0.001

@@ -8,6 +8,7 @@ import numpy as np
 from tuilab.engine.errors import counted
 from tuilab.engine.families import Family
 from tuilab.engine.fits import BusyTraining, Ending, Fit, Progress, State, busy
+from tuilab.engine.folds import SOLVER_STREAM
 from tuilab.engine.models.base import Task
 from tuilab.engine.sample import Sample
 from tuilab.engine.settings import setting
@@ -15,7 +16,6 @@ from tuilab.engine.trees.ground import DEEP_ENOUGH, Ground, Grown, check_trees
 from tuilab.engine.trees.growing import Draw, Limits, grow
 from tuilab.engine.trees.nodes import Nodes, joined
 from tuilab.engine.trees.predictors import Ensemble
-from tuilab.engine.validation import SOLVER_STREAM
 
 # Trees are grown together until they have about this many rows between them, which shares NumPy's cost for each call.
 ROWS_TOGETHER = 60_000

@@ -8,7 +8,7 @@ from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit, LinearPredictor, Training, drained, itself
 from tuilab.engine.models.base import NO_LIKELIHOOD, Review, Task
 from tuilab.engine.models.linear import Linear
-from tuilab.engine.models.linear_review import giveaways, judge_descent, rank_notice, unsolved
+from tuilab.engine.models.linear_review import judge_descent, rank_notice, unsolved
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.irls import solution
@@ -47,7 +47,7 @@ class LAD(Linear):
     def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
         optimum = fit if self.solver == "exact" else drained(self._solve(sample, task))
         ending, (notice, trusted) = fit.ending, rank_notice(solution(optimum), sample, task)
-        notices = [*giveaways(sample, task), notice]
+        notices = [notice]
         if optimum.ending.reason != "converged":
             notices.append(unsolved(optimum.ending, "Try fewer terms."))
         elif fit is not optimum:

@@ -19,8 +19,6 @@ AT_THE_OPTIMUM = 1e-9
 FADING, FADED = 1e7, 1e13
 # A row whose variance is below this share of the target's mean is predicted with certainty.
 CERTAIN = 1e-7
-# A term gives the target away if it alone explains this share of its variance, on at least this many rows.
-GIVEAWAY, FEWEST_ROWS_FOR_GIVEAWAY = 0.999, 10
 # Overdispersion is named if it is both this large and this many standard errors above 1.
 NOTABLE_DISPERSION, SURE_OF_DISPERSION = 1.5, 3
 ON_FALLING_SHORT = "Allow more steps, or try the momentum or exact solver."
@@ -31,7 +29,7 @@ def review_linear(fit: Fit, optimum: Fit, sample: Sample, task: Task, advice: st
     best = solution(optimum)
     rank = len(best.weights) - len(best.dropped) + task.design.intercept
     least, null = best.loss(sample), null_loss(sample, task)
-    findings = [(notice, "") for notice in giveaways(sample, task)]
+    findings = []
     if task.design.kept is not None:
         findings.append(("", "the terms were selected on the same rows"))
     notice, trusted = rank_notice(best, sample, task)
@@ -100,20 +98,6 @@ def rank_notice(best: LinearPredictor, sample: Sample, task: Task) -> tuple[str,
         f"number {condition:.0e}){lost}. This is not the fit that was asked for, and neither its weights nor its "
         "held-out scores are to be trusted. Use fewer powers, poly(), a spline or a penalty."
     ), False
-
-
-def giveaways(sample: Sample, task: Task) -> list[str]:
-    """A notice if some term on its own all but equals the target, up to a change of units."""
-    factor = sample.summary.factor
-    lengths = np.linalg.norm(factor, axis=0)
-    directions = factor / np.where(lengths > 0, lengths, 1)
-    shares = (directions[:, -1] @ directions[:, :-1]) ** 2
-    if len(sample) < FEWEST_ROWS_FOR_GIVEAWAY or not shares.max(initial=0) > GIVEAWAY:
-        return []
-    return [
-        f"{task.design.labels[shares.argmax()]} on its own nearly reproduces the target "
-        f"(R² {min(shares.max(), 1):.4f}). If it is computed from the target, or known only afterwards, leave it out."
-    ]
 
 
 def _at_rest(ending: Ending, at_the_optimum: bool) -> Ending:

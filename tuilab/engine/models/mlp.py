@@ -8,7 +8,7 @@ from tuilab.engine.families import Family
 from tuilab.engine.fits import Busy, BusyTraining, Fit
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.models.descending import descended
-from tuilab.engine.models.linear_review import giveaways, null_loss
+from tuilab.engine.models.linear_review import null_loss
 from tuilab.engine.networks.conditioning import Conditioning
 from tuilab.engine.networks.judging import FEWEST_ROWS_TO_CHOOSE, LIGHT_ALPHA, too_few_to_choose
 from tuilab.engine.networks.perceptron import NetworkSurface
@@ -74,7 +74,7 @@ class MLP(Descent, Conditioning, Model):
         return min(ADAM_STEPS if self.solver == "adam" else PLAIN_STEPS, super().usual_steps(surface))
 
     def review(self, fit: Fit, sample: Sample, task: Task) -> Review:
-        notices, ending = [*giveaways(sample, task), *too_few_to_choose(fit, sample)], fit.ending
+        notices, ending = too_few_to_choose(fit, sample), fit.ending
         if self.start == "zero":
             ending = ending._replace(reason="stalled") if ending.reason == "converged" else ending
             notices.append(

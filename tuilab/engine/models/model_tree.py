@@ -10,6 +10,7 @@ from tuilab.engine.arrays import Indices
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Busy, BusyTraining, Fit
+from tuilab.engine.folds import USUAL_FOLDS
 from tuilab.engine.models.base import Review, Task
 from tuilab.engine.models.tree import Tree, Variant
 from tuilab.engine.sample import Sample
@@ -21,7 +22,6 @@ from tuilab.engine.trees.growing import Limits
 from tuilab.engine.trees.inputs import inputs_of
 from tuilab.engine.trees.linear_leaves import ROOT_SMOOTHING, linear_columns, with_linear_models
 from tuilab.engine.trees.predictors import ConstantTree
-from tuilab.engine.validation import USUAL_FOLDS
 
 # A little, for a target with little noise, and so much that a small leaf hardly departs from its parent. Among more
 # values, the inner folds choose by chance as often as not.

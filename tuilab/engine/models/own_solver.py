@@ -9,6 +9,7 @@ from tuilab.engine.arrays import Floats
 from tuilab.engine.errors import TuilabError
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Diverged, Ending, Fit, State, Training, drained
+from tuilab.engine.folds import SOLVER_STREAM
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.models.descending import set_aside
 from tuilab.engine.models.linear import Linear
@@ -18,7 +19,6 @@ from tuilab.engine.settings import setting
 from tuilab.engine.solvers.stopping import States, Stopping, drive
 from tuilab.engine.solvers.surfaces import LinearSurface
 from tuilab.engine.target import Target
-from tuilab.engine.validation import SOLVER_STREAM
 
 USUAL_STEPS = 10_000
 

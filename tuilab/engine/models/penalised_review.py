@@ -2,7 +2,7 @@
 
 from tuilab.engine.fits import Fit
 from tuilab.engine.models.base import Review, Task
-from tuilab.engine.models.linear_review import AT_THE_OPTIMUM, giveaways, judge_descent, null_loss, unsolved
+from tuilab.engine.models.linear_review import AT_THE_OPTIMUM, judge_descent, null_loss, unsolved
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers.irls import solution
@@ -15,7 +15,7 @@ STILL_FALLING = 0.01
 def review_penalised(fit: Fit, optimum: Fit, penalty: Penalty, sample: Sample, task: Task) -> Review:
     """`optimum` is the exact solver's fit, which may be `fit` itself."""
     ending, weights = fit.ending, solution(fit).weights
-    notices = giveaways(sample, task)
+    notices = []
     if optimum.ending.reason != "converged":
         notices.append(unsolved(optimum.ending, "Try a larger alpha, standardised terms or the family's usual link."))
     elif fit is not optimum:

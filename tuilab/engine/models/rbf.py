@@ -12,7 +12,7 @@ from tuilab.engine.families import Family
 from tuilab.engine.fits import BusyTraining, Fit, LinearPredictor, Predictor, Progress, State, Training, itself, mapped
 from tuilab.engine.models.base import Model, Review, Task
 from tuilab.engine.models.descending import descended
-from tuilab.engine.models.linear_review import AT_THE_OPTIMUM, giveaways, judge_descent, null_loss
+from tuilab.engine.models.linear_review import AT_THE_OPTIMUM, judge_descent, null_loss
 from tuilab.engine.networks.building import Builder
 from tuilab.engine.networks.centres import distinct
 from tuilab.engine.networks.judging import too_few_to_choose
@@ -84,7 +84,7 @@ class RBF(Descent, Recipe, Model):
         assert isinstance(network, RadialPredictor)
         points, ending = network.space.sample(sample), fit.ending
         alpha = dict(fit.chosen)["alpha"] if isinstance(self.alpha, str) else self.alpha
-        notices = [*giveaways(sample, task), *too_few_to_choose(fit, sample)]
+        notices = too_few_to_choose(fit, sample)
         notices += [self._on_count(network, points), self._on_widths(network)]
         if ending.separated:
             notices.append(

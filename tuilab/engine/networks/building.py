@@ -10,6 +10,7 @@ from tuilab.engine.arrays import Floats, Indices
 from tuilab.engine.design import LARGEST_MATRIX_BYTES
 from tuilab.engine.errors import TuilabError, counted
 from tuilab.engine.fits import Busy
+from tuilab.engine.folds import SOLVER_STREAM
 from tuilab.engine.models.base import Task
 from tuilab.engine.networks import centres as placing
 from tuilab.engine.networks.judging import FEWEST_ROWS_TO_CHOOSE, LIGHT_ALPHA, Judge, Verdict
@@ -19,7 +20,6 @@ from tuilab.engine.networks.search import best_count, best_width, radius_of
 from tuilab.engine.networks.units import Units, squared_distances
 from tuilab.engine.networks.widths import by_neighbours, by_spread
 from tuilab.engine.sample import Sample
-from tuilab.engine.validation import SOLVER_STREAM
 
 # Choices, and the placements that are slow, are made on a random sample of at most this many rows.
 MOST_PILOT_ROWS = 5_000

@@ -7,11 +7,11 @@ import numpy as np
 from tuilab.engine.arrays import Floats
 from tuilab.engine.families import Family
 from tuilab.engine.fits import Fit
+from tuilab.engine.folds import Folds
 from tuilab.engine.models.base import Task
 from tuilab.engine.networks.output import FIRM
 from tuilab.engine.networks.units import Units
 from tuilab.engine.sample import Sample
-from tuilab.engine.validation import Folds
 
 # Alphas are tried at these shares of the units' total variance, from crushing to all but nothing.
 STRENGTHS = 10 ** np.arange(2, -10.1, -0.5)

@@ -15,6 +15,7 @@ import numpy as np
 from tuilab.engine.arrays import Floats, Indices, Mask
 from tuilab.engine.families import Family
 from tuilab.engine.fits import LinearPredictor
+from tuilab.engine.folds import Folds
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample, scattered
 from tuilab.engine.solvers.active_set import Quadratics, minimise, newton_step
@@ -27,7 +28,6 @@ from tuilab.engine.summary import (
     stacked,
     triangular_inverse,
 )
-from tuilab.engine.validation import Folds
 
 MOST_STEPS = 25
 # A step that is more than this share of the last one shows that the curvature is out of date. The cost of measuring

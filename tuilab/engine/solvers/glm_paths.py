@@ -7,12 +7,12 @@ import numpy as np
 
 from tuilab.engine.arrays import Floats
 from tuilab.engine.fits import LinearPredictor, drained
+from tuilab.engine.folds import Folds
 from tuilab.engine.penalties import Penalty
 from tuilab.engine.sample import Sample
 from tuilab.engine.solvers import irls
 from tuilab.engine.solvers.chord import Chord
 from tuilab.engine.solvers.stopping import Stopping
-from tuilab.engine.validation import Folds
 
 # A path is for comparing alphas and for drawing. The fit at the chosen alpha is solved again, in full.
 PATH_TOLERANCE = 1e-3
