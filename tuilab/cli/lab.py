@@ -55,8 +55,8 @@ def open_lab(options: argparse.Namespace, start: Start) -> None:
     """`options` has those of `LOOKS`."""
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
         raise TuilabError(
-            "The lab needs a terminal; over SSH, ask for one with ssh -t. Without one, use `tuilab describe`, "
-            "`tuilab fit`, `tuilab compare` or `tuilab run`."
+            "The lab needs a terminal, with no input or output redirected; over SSH, ask for one with ssh -t. "
+            "Without one, use `tuilab describe`, `tuilab fit`, `tuilab compare` or `tuilab run`."
         )
     if options.home:
         os.environ[HOME_VARIABLE] = os.path.abspath(os.path.expanduser(options.home))
