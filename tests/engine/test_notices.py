@@ -36,6 +36,14 @@ def test_a_term_that_reproduces_the_target_on_many_rows_is_judged_on_all_of_them
     assert not any("reproduces" in notice for notice in fit(data, "y ~ .", Ridge()).notices)
 
 
+@pytest.mark.parametrize("model", [Ridge(), Forest(trees=5)])
+def test_rows_of_next_to_no_weight_do_not_hide_a_giveaway_among_many_terms(model):
+    light = np.arange(300) < 5
+    data = {f"x{j}": np.roll(x, j) for j in range(100)} | {"echo": noise + 9 * light}
+    result = fit(data | {"y": noise, "w": np.where(light, 1e-9, 1)}, "y ~ .", model, weights="w")
+    assert result.notices[0].startswith("echo on its own")
+
+
 @pytest.mark.parametrize("formula", ["y ~ y", "y ~ x:y", "y ~ I(y/x)", "exp(y) ~ x + y", "y ~ x + offset(y)"])
 def test_a_target_that_the_right_side_uses_is_refused(formula):
     with pytest.raises(TuilabError, match="predict itself"):

@@ -144,7 +144,9 @@ class Result:
 
     @cached_property
     def notices(self) -> tuple[str, ...]:
-        notices = [*self.problem.notices, *giveaways(self.sample, self.design.labels), *self.review.notices]
+        # The review comes first, since it may summarise the rows.
+        reviewed = self.review.notices
+        notices = [*self.problem.notices, *giveaways(self.sample, self.design.labels), *reviewed]
         if lone := [name for name, indicators in self.design.categories.items() if len(indicators.levels) == 1]:
             notices.append(f"Only one level of {listed(lone)} is left in the rows used, so it explains nothing.")
         if self.crossed:
