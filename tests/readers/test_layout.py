@@ -154,5 +154,10 @@ def test_an_empty_line_within_a_lone_column_is_a_gap_and_one_after_it_is_not(rea
     assert told(table, "Line 2", "gap")
 
 
+def test_a_long_run_of_empty_lines_in_a_lone_column_counts_only_above_a_value(read):
+    assert contents(read("x\n1\n2\n" + "\n" * 150)) == {"x": [1, 2]}
+    assert contents(read("x\n1\n2\n" + "\n" * 150 + "3\n")) == {"x": [1, 2, *[None] * 150, 3]}
+
+
 def test_a_rule_under_the_name_of_a_lone_column_is_not_data(read):
     assert contents(read("x\n-----\n1\n2\n")) == {"x": [1, 2]}

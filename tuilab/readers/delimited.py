@@ -99,8 +99,10 @@ def _read_body(blocks: Iterator[Block], separator: str, grid: Grid) -> None:
             grid.add_rows(rows[:end])
             notes = rows[end:]
             if len(notes) > SAMPLE_ROWS:
-                grid.add_rows(notes)
-                notes = []
+                # Empty lines at the end wait on, since in a lone column they are gaps only if a value follows.
+                end = max((place for place, row in enumerate(notes, 1) if row.cells), default=0)
+                grid.add_rows(notes[:end])
+                notes = notes[end:]
     if unfinished:
         raise unclosed_quote(unfinished.line)
     grid.skip_notes(notes)
